@@ -82,3 +82,11 @@ test("a failure before the first page gives no text at all", async () => {
   const pages = { [Symbol.asyncIterator]: () => ({ next: () => Promise.reject(new Error("store is down")) }) };
   await expect(encodeTable({ columns: COLUMNS, pages }, "csv").next()).rejects.toThrow("store is down");
 });
+
+test("every ASCII character is written in a table as it is alone, however often it comes", () => {
+  const characters = Array.from({ length: 128 }, (_, code) => String.fromCharCode(code));
+  const rows = [...characters, ...characters].map((character) => [`${character}a`, `a${character}`]);
+  expect(csvText(COLUMNS, rows)).toBe(`first,second\r\n${rows.map((row) => `${row.map(csvField)}\r\n`).join("")}`);
+  const changed = characters.filter((character) => csvField(`a${character}a`) !== `a${character}a`);
+  expect(changed).toEqual([...characters.slice(0, 32), '"', ",", "\x7f"]);
+});

@@ -9,8 +9,8 @@ export interface ExportColumn<Row> {
 
 const LINE_END = "\r\n";
 
-/** Most text is plain ASCII that needs nothing, and one test for that is what makes large exports fast. */
-const NEEDS_CARE = /^[ =+\-@]|[^ -~]|[",;]/;
+/** Most text is printable ASCII without a quote, a separator or a risky start, and one test for that is what makes large exports fast. */
+const PLAIN = /^(?![ =+\-@])[ !#-+\--:<-~]*$/;
 
 /** Where a spreadsheet could start a cell: also behind ";" or a line break, in locales that separate with semicolons. */
 const FORMULA_START = /(?<=^|[;\n])(?=[\s"]{0,256}[=+\-@＝＋－＠]|[\s"]{257})/g;
@@ -19,7 +19,10 @@ const FORMULA_START = /(?<=^|[;\n])(?=[\s"]{0,256}[=+\-@＝＋－＠]|[\s"]{257}
 export function csvField(cell: Cell): string {
   if (cell === null) return "";
   if (typeof cell !== "string") return String(cell);
-  if (!NEEDS_CARE.test(cell)) return cell;
+  return PLAIN.test(cell) ? cell : guardedField(cell);
+}
+
+function guardedField(cell: string): string {
   const text = cell.split(/\r?\n/).map(printable).join("\n").replace(FORMULA_START, "'");
   return /[",\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
@@ -29,7 +32,15 @@ export function csvHeader<Row>(columns: readonly ExportColumn<Row>[]): string {
 }
 
 export function csvLines<Row>(columns: readonly ExportColumn<Row>[], rows: readonly Row[]): string {
-  const writeRow = rowWriter(columns, csvField);
+  // What needs guarding is mostly the same few sentences, such as the reasons for an access.
+  const guarded = new Map<string, string>();
+  const writeRow = rowWriter(columns, (cell) => {
+    if (typeof cell !== "string") return csvField(cell);
+    if (PLAIN.test(cell)) return cell;
+    const field = guarded.get(cell) ?? guardedField(cell);
+    guarded.set(cell, field);
+    return field;
+  });
   return rows.map((row) => writeRow(row) + LINE_END).join("");
 }
 

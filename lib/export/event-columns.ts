@@ -1,6 +1,8 @@
 import type { StoredEvent } from "../event/event";
-import { isoTime } from "../time/periods";
 import { columnsOf } from "./csv";
+import { isoTimeWriter } from "./iso-time-writer";
+
+const isoTime = isoTimeWriter();
 
 export const EVENT_COLUMNS = columnsOf<StoredEvent>({
   time: (event) => isoTime(event.timeMs),
