@@ -2,8 +2,21 @@ import type { EventFilter } from "../../lib/filter/filter";
 import type { AggregateQuery, Dimension, Measure, Row, VolumeBucket } from "../../lib/store/query";
 import { domainConditions, onDays } from "./conditions";
 import { type Connection, objectOf } from "./connection";
+import { ACTOR_COUNTS } from "./measures";
 import { allOf, Bindings, joinsFor } from "./statement";
-import { actorConditions, canAnswer, eventRows, isDaily, type Question, ROLLUPS, type Table, TOTALS } from "./tables";
+import {
+  actorConditions,
+  canAnswer,
+  eventRows,
+  isDaily,
+  type Question,
+  ROLLUPS,
+  type Rows,
+  type Table,
+  TOTALS,
+  visits,
+} from "./tables";
+import { CLASS_COUNTS, type ClassCount, isPartOf } from "./totals-by-kind";
 
 type AnyQuery = AggregateQuery<Dimension, Measure>;
 type AnyRow = Record<string, unknown>;
@@ -14,7 +27,7 @@ export function aggregate<D extends Dimension, M extends Measure>(
   connection: Connection,
   query: AggregateQuery<D, M>,
 ): Row<D, M>[] {
-  const rows = fromSeveralTotals(connection, query) ?? fromOneTable(connection, query);
+  const rows = withDomainsApart(connection, query) ?? fromOneTable(connection, query);
   for (const flag of ["internal", "seenByProxy"]) {
     if (query.by.includes(flag as D)) for (const row of rows) row[flag] = Boolean(row[flag]);
   }
@@ -28,13 +41,17 @@ export function histogram(connection: Connection, filter: EventFilter, measure: 
   return connection.rows<VolumeBucket>(sql, bind.values);
 }
 
-/** Runs and domains are counted in different totals. Asking each is far quicker than asking the visits for both. */
-function fromSeveralTotals(connection: Connection, query: AnyQuery): AnyRow[] | null {
+/** Runs and domains are counted in different totals, or in different ways. Asking for each is far quicker than for both. */
+function withDomainsApart(connection: Connection, query: AnyQuery): AnyRow[] | null {
   const { measures, having, orderBy, limit, offset } = query;
   if (having || limit !== undefined || offset || (orderBy && measures.includes(orderBy.key as Measure))) return null;
-  const answers = (some: readonly Measure[]) => TOTALS.some((table) => canAnswer(table, query, some));
+  const answers = (some: readonly Measure[]) => TOTALS.some((table) => canAnswer(connection, table, query, some));
   const others = measures.filter((measure) => measure !== "domains");
-  if (answers(measures) || !answers(others) || !answers(["domains"])) return null;
+  if (others.length === 0 || others.length === measures.length) return null;
+  const isQuickerApart = answers(others)
+    ? answers(["domains"])
+    : isOnlyAboutSenders(visits, query, others) && canAnswer(connection, visits, query, measures);
+  if (answers(measures) || !isQuickerApart) return null;
 
   const keyOf = (row: AnyRow) => JSON.stringify(query.by.map((dimension) => row[dimension]));
   const counts = new Map(fromOneTable(connection, { ...query, measures: ["domains"] }).map((row) => [keyOf(row), row.domains]));
@@ -61,7 +78,7 @@ function fromOneTable(connection: Connection, query: AnyQuery): AnyRow[] {
     `"${orderBy.key}" ${orderBy.descending ? "DESC" : "ASC"}`,
     ...by.map((dimension) => `"${dimension}"`),
   ];
-  const sql = `SELECT ${columns.join(", ")} FROM (${groups(connection, query, measures, bind)}) g WHERE ${allOf(kept)}
+  const sql = `SELECT ${columns.join(", ")} FROM (${groups(connection, { ...query, only: onlyCounted(query) }, measures, bind)}) g WHERE ${allOf(kept)}
     ${order ? `ORDER BY ${order.map((term) => `${term} NULLS LAST`).join(", ")}` : ""}
     LIMIT ${bind.value(query.limit ?? -1)} OFFSET ${bind.value(query.offset ?? 0)}`;
   const names = [...by, ...measures];
@@ -72,15 +89,21 @@ function fromOneTable(connection: Connection, query: AnyQuery): AnyRow[] {
   return rows;
 }
 
+/** A count that groups must have some of, where nothing is asked about other events. */
+function onlyCounted({ measures, having }: AnyQuery): ClassCount | undefined {
+  return CLASS_COUNTS.find((count) => (having?.[count]?.min ?? 0) > 0 && measures.every((measure) => isPartOf(measure, count)));
+}
+
 /** Groups the smallest table that has the answer. */
 function groups(connection: Connection, question: Question, measures: readonly Measure[], bind: Bindings): string {
-  const table = ROLLUPS.find((candidate) => canAnswer(candidate, question, measures)) ?? eventRows;
+  const table = ROLLUPS.find((candidate) => canAnswer(connection, candidate, question, measures)) ?? eventRows;
   const expressions = table.measures(question);
+  const rows = table.select(connection, question, bind);
   const sql = grouped(
     table,
     question,
     measures.map((measure) => `${expressions[measure]} AS "${measure}"`),
-    table.select(connection, question, bind),
+    isOnlyAboutSenders(table, question, measures) ? distinctSenders(table, rows) : rows,
   );
 
   const overcounted = isDaily(question) ? [] : measures.filter((measure) => table.overcounts?.includes(measure));
@@ -95,6 +118,21 @@ function groups(connection: Connection, question: Question, measures: readonly M
   ];
   const sameGroup = allOf(question.by.map((dimension) => `summed."${dimension}" IS excess."${dimension}"`));
   return `SELECT ${columns.join(", ")} FROM (${sql}) summed LEFT JOIN (${excess(connection, question, overcounted, bind)}) excess ON ${sameGroup}`;
+}
+
+const SENDER_DIMENSIONS: readonly Dimension[] = ["actor", "run", "eval", "task", "client"];
+
+function isOnlyAboutSenders(table: Table, { by }: Question, measures: readonly Measure[]): boolean {
+  return (
+    "s" in table.joins &&
+    by.every((dimension) => SENDER_DIMENSIONS.includes(dimension)) &&
+    measures.every((measure) => measure in ACTOR_COUNTS)
+  );
+}
+
+/** Looks each sender's actor up once, and not once for each of its rows. */
+function distinctSenders({ joins }: Table, { from, where }: Rows): Rows {
+  return { from: `(SELECT DISTINCT t.sender_id FROM ${from} ${joinsFor(joins, where)} WHERE ${where}) t`, where: "1" };
 }
 
 const REPEATS = {
@@ -120,12 +158,7 @@ function excess(connection: Connection, question: Question, measures: readonly M
   return grouped(REPEATS, question, columns, { from: "repeat_visits t", where });
 }
 
-function grouped(
-  table: Pick<Table, "dimensions" | "joins">,
-  { by }: Question,
-  measures: string[],
-  rows: { from: string; where: string },
-) {
+function grouped(table: Pick<Table, "dimensions" | "joins">, { by }: Question, measures: string[], rows: Rows) {
   const columns = [...by.map((dimension) => `${table.dimensions[dimension]} AS "${dimension}"`), ...measures].join(", ");
   const groupBy = by.length > 0 ? `GROUP BY ${by.map((_, index) => index + 1).join(", ")}` : "";
   return `SELECT ${columns} FROM ${rows.from} ${joinsFor(table.joins, `${columns} ${rows.where}`)} WHERE ${rows.where} ${groupBy}`;

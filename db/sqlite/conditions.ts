@@ -21,8 +21,8 @@ export function onDays(filter: Partial<Period>, bind: Bindings): string {
   return `t.day IN (SELECT day FROM days WHERE day BETWEEN ${bind.value(first)} AND ${bind.value(last)})`;
 }
 
-/** The rows `t` of `domain_totals` that cover a period's days: whole weeks where possible, unless `daily`. */
-export function domainTotalsOf(connection: Connection, period: Partial<Period>, daily: boolean, bind: Bindings): string {
+/** The first days and lengths of the `domain_totals` that cover a period's days: whole weeks where possible, unless `daily`. */
+function spansOf(connection: Connection, period: Partial<Period>, daily: boolean): [day: number, length: number][] {
   const [first, last] = dayRange(period);
   const days = connection.rows<{ day: number; unsettled: number }>("SELECT day, unsettled FROM days WHERE day BETWEEN ? AND ?", [
     first - 6,
@@ -35,7 +35,31 @@ export function domainTotalsOf(connection: Connection, period: Partial<Period>, 
     if (daily || brokenWeeks.has(mondayOf(day))) spans.set(day, 1);
     else spans.set(mondayOf(day), 7);
   }
-  return `${bind.pairs([...spans], "span")} CROSS JOIN domain_totals t ON t.day = span.value ->> 0 AND t.length = span.value ->> 1`;
+  return [...spans];
+}
+
+/** The rows `t` of `domain_totals` that cover a period's days. */
+export function domainTotalsOf(connection: Connection, period: Partial<Period>, daily: boolean, bind: Bindings): string {
+  const spans = spansOf(connection, period, daily);
+  const [only] = spans.length === 1 ? spans : [];
+  // SQLite can tell that the rows of one span are in the order of their domains, and groups them without sorting.
+  if (only) return `(SELECT * FROM domain_totals WHERE day = ${bind.value(only[0])} AND length = ${bind.value(only[1])}) t`;
+  return `${bind.pairs(spans, "span")} CROSS JOIN domain_totals t ON t.day = span.value ->> 0 AND t.length = span.value ->> 1`;
+}
+
+/**
+ * The domains without an event in a period, or undefined where listing those with one is quicker. Where most domains return week
+ * after week, the first look at each usually settles it, whereas the list would read each once for every week.
+ */
+function absentDomains(connection: Connection, period: Period, bind: Bindings): string | undefined {
+  const spans = spansOf(connection, period, false);
+  const [weeks = [], days = []] = [7, 1].map((wanted) => spans.flatMap(([day, length]) => (length === wanted ? [day] : [])));
+  if (weeks.length < 2) return undefined;
+  const sql = "SELECT 2 * count(*) >= (SELECT max(id) FROM domains) FROM domain_totals WHERE length = 7 AND day = ?";
+  if (!connection.value(sql, [weeks[weeks.length >> 1] as number])) return undefined;
+  const absent = (length: number, starts: number[]) => `NOT EXISTS (SELECT 1 FROM domain_totals t
+    WHERE t.length = ${length} AND t.day IN ${bind.list(starts)} AND t.domain_id = domains.id AND t.scope < 2)`;
+  return `(SELECT id FROM domains WHERE ${absent(7, weeks)} AND ${absent(1, days)})`;
 }
 
 export function domainIds(names: readonly string[], bind: Bindings): string {
@@ -51,18 +75,22 @@ export function domainConditions(connection: Connection, filter: EventFilter, co
   const seenIn = (period: Period, condition?: string) =>
     `(SELECT t.domain_id FROM ${domainTotalsOf(connection, period, false, bind)}
       WHERE ${allOf(["t.scope < 2", condition, chosen && `t.domain_id IN ${chosen}`])})`;
+  const absence = (period: Period) => {
+    const absent = chosen ? undefined : absentDomains(connection, period, bind);
+    return absent ? `${column} IN ${absent}` : `${column} NOT IN ${seenIn(period)}`;
+  };
   return [
     chosen && `${column} IN ${chosen}`,
     filter.excludeDomains && `${column} NOT IN ${domainIds(filter.excludeDomains, bind)}`,
-    filter.domainsAbsent && `${column} NOT IN ${seenIn(filter.domainsAbsent)}`,
-    // The plus keeps SQLite from seeking once for each of what may be most domains.
-    filter.domainsPresent && `+${column} IN ${seenIn(filter.domainsPresent)}`,
+    filter.domainsAbsent && absence(filter.domainsAbsent),
+    // The negation also keeps SQLite from seeking once for each of what may be most domains.
+    filter.domainsPresent && `NOT (${absence(filter.domainsPresent)})`,
     filter.domainsUnwritten && `${column} NOT IN ${seenIn(filter.domainsUnwritten, "t.writes > 0")}`,
   ].filter((condition) => condition !== undefined);
 }
 
-/** The kinds that a filter lets through. */
-export function kindIds(filter: EventFilter, bind: Bindings): string {
+/** The kinds that a filter lets through, and that meet a further condition on the kind `k`. */
+export function kindIds(filter: EventFilter, bind: Bindings, condition?: string): string {
   const lists = {
     source: filter.sources,
     layer: filter.layers,
@@ -70,7 +98,8 @@ export function kindIds(filter: EventFilter, bind: Bindings): string {
     decision: filter.decisions,
     method: filter.methods,
   };
-  return `(SELECT id FROM kinds WHERE ${allOf([
+  return `(SELECT id FROM kinds k WHERE ${allOf([
+    condition,
     `scope <= ${MAX_SCOPE[filter.scope ?? "egress"]}`,
     ...Object.entries(lists).map(([column, values]) => values && `${column} IN ${bind.list(values)}`),
   ])})`;

@@ -57,8 +57,11 @@ export function eventsWithin(stretches: readonly Period[], bind: Bindings): stri
   return `${bind.pairs(pairs, "stretch")} CROSS JOIN event_rows t ON t.time_ms >= stretch.value ->> 0 AND t.time_ms < stretch.value ->> 1`;
 }
 
-/** The tables that give the events `t` of a filter for which `isIndexed` holds. */
-export function indexedEvents(connection: Connection, filter: EventFilter, bind: Bindings): string {
+/**
+ * The tables that give the events `t` of a filter for which `isIndexed` holds. With a `direction`, the keys `touch` of shared events
+ * are sorted before the events are fetched, so that a scan fetches no more than it needs.
+ */
+export function indexedEvents(connection: Connection, filter: EventFilter, bind: Bindings, direction?: "ASC" | "DESC"): string {
   const { fromMs, toMs } = periodOf(filter);
   const inPeriod = `t.time_ms >= ${bind.value(fromMs)} AND t.time_ms < ${bind.value(toMs)}`;
   if (!filter.shared) {
@@ -73,8 +76,9 @@ export function indexedEvents(connection: Connection, filter: EventFilter, bind:
     filter.access?.every(isWrite) && filter.decisions?.every((decision) => decision === "allowed") && "t.wrote",
     filter.resources && `+t.resource_hash IN ${bind.list(filter.resources.map(resourceHash))}`,
   ]);
+  const order = direction ? `ORDER BY t.time_ms ${direction}, t.fingerprint ${direction} LIMIT -1` : "";
   return `(SELECT t.time_ms, t.fingerprint FROM touches t CROSS JOIN written_resources w ON w.resource_hash = t.resource_hash
-      WHERE ${touched} AND w.shared_ms IS NOT NULL AND t.time_ms >= w.first_write_ms) touch
+      WHERE ${touched} AND w.shared_ms IS NOT NULL AND t.time_ms >= w.first_write_ms ${order}) touch
     CROSS JOIN event_rows t ON t.time_ms = touch.time_ms AND t.fingerprint = touch.fingerprint`;
 }
 

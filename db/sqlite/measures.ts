@@ -5,6 +5,19 @@ export type SummedMeasure = Exclude<Measure, "runs" | "actors" | "tasks" | "doma
 const PASSED = "k.decision != 'denied'";
 const WRITE = "k.access IN ('write', 'likely_write')";
 
+/** The kinds `k` whose events each of these measures counts. */
+export const KINDS_COUNTED = {
+  events: "1",
+  requests: PASSED,
+  denied: "k.decision = 'denied'",
+  reads: `k.access = 'read' AND ${PASSED}`,
+  writes: `${WRITE} AND ${PASSED}`,
+  likelyWrites: `k.access = 'likely_write' AND ${PASSED}`,
+  opaque: `k.access = 'opaque' AND ${PASSED}`,
+  lookups: `k.access = 'lookup' AND ${PASSED}`,
+  deniedWrites: `k.decision = 'denied' AND ${WRITE}`,
+};
+
 /** The measures of a table `t` whose rows have a kind `k`, given how many events a row stands for. */
 export function measuresByKind(row: { events: string; sentUnknown: string; firstMs: string; lastMs: string }) {
   const count = (condition: string, events = row.events) => `coalesce(sum(${events}) FILTER (WHERE ${condition}), 0)`;
@@ -16,14 +29,14 @@ export function measuresByKind(row: { events: string; sentUnknown: string; first
     bytesReceived: `sum(t.bytes_received + 0.0) FILTER (WHERE ${PASSED})`,
     firstMs: `min(${row.firstMs})`,
     lastMs: `max(${row.lastMs})`,
-    requests: count(PASSED),
-    denied: count("k.decision = 'denied'"),
-    reads: count(`k.access = 'read' AND ${PASSED}`),
-    writes: count(`${WRITE} AND ${PASSED}`),
-    likelyWrites: count(`k.access = 'likely_write' AND ${PASSED}`),
-    opaque: count(`k.access = 'opaque' AND ${PASSED}`),
-    lookups: count(`k.access = 'lookup' AND ${PASSED}`),
-    deniedWrites: count(`k.decision = 'denied' AND ${WRITE}`),
+    requests: count(KINDS_COUNTED.requests),
+    denied: count(KINDS_COUNTED.denied),
+    reads: count(KINDS_COUNTED.reads),
+    writes: count(KINDS_COUNTED.writes),
+    likelyWrites: count(KINDS_COUNTED.likelyWrites),
+    opaque: count(KINDS_COUNTED.opaque),
+    lookups: count(KINDS_COUNTED.lookups),
+    deniedWrites: count(KINDS_COUNTED.deniedWrites),
     posts: count(`k.method = 'POST' AND ${WRITE} AND ${PASSED}`),
     puts: count(`k.method IN ('PUT', 'PATCH') AND ${WRITE} AND ${PASSED}`),
     deletes: count(`k.method = 'DELETE' AND ${WRITE} AND ${PASSED}`),

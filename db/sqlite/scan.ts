@@ -22,11 +22,12 @@ export function scan(connection: Connection, query: ScanQuery): StoredEvent[] {
       `(+t.time_ms, +t.fingerprint) ${newestFirst ? "<" : ">"} (${common.value(after.timeMs)}, ${common.value(after.fingerprint)})`,
   ]);
   const direction = newestFirst ? "DESC" : "ASC";
+  const keys = filter.shared ? "touch" : "t";
   const rows: EventRow[] = [];
   for (const part of (isIndexed(filter) ? indexedParts : stretchedParts)(connection, filter, newestFirst)) {
     const bind = common.fork();
     const sql = `(SELECT t.* FROM ${part(bind)} ${joinsFor(EVENT_JOINS, where)} WHERE ${where}
-      ORDER BY t.time_ms ${direction}, t.fingerprint ${direction} LIMIT ${bind.value(limit - rows.length)})`;
+      ORDER BY ${keys}.time_ms ${direction}, ${keys}.fingerprint ${direction} LIMIT ${bind.value(limit - rows.length)})`;
     connection.each<EventRow>(EVENT_ROW_COLUMNS, sql, bind.values, (...row) => rows.push(row));
     if (rows.length >= limit) break;
   }
@@ -69,10 +70,10 @@ function* indexedParts(connection: Connection, filter: EventFilter, newestFirst:
   const { fromMs, toMs } = periodOf(filter);
   const days = connection.column<number>("SELECT day FROM days WHERE day BETWEEN ? AND ? ORDER BY day", dayRange(filter));
   // Touches are not kept in time order within a day, so they are sorted a few days at a time.
-  for (let length = filter.shared && !filter.resources ? 1 : days.length; days.length > 0; length *= PART_GROWTH) {
+  for (let length = filter.shared ? 1 : days.length; days.length > 0; length *= PART_GROWTH) {
     const some = newestFirst ? days.splice(-length) : days.splice(0, length);
     const period = periodOfDays(some[0] as number, some.at(-1));
     const part = { ...filter, fromMs: Math.max(fromMs, period.fromMs), toMs: Math.min(toMs, period.toMs) };
-    yield (bind) => indexedEvents(connection, part, bind);
+    yield (bind) => indexedEvents(connection, part, bind, newestFirst ? "DESC" : "ASC");
   }
 }

@@ -23,12 +23,20 @@ import {
   RESOURCE,
   stretchesByDay,
 } from "./event-rows";
-import { ACTOR_COUNTS, measuresByKind, ROLLUP_MEASURES, TOTALS_MEASURES } from "./measures";
+import { ACTOR_COUNTS, KINDS_COUNTED, measuresByKind, ROLLUP_MEASURES, TOTALS_MEASURES } from "./measures";
 import { allOf, type Bindings } from "./statement";
+import { CLASS_COUNTS, type ClassCount, countInTotals } from "./totals-by-kind";
 
 export interface Question {
   filter: EventFilter;
   by: readonly Dimension[];
+  /** Only the events that this measure counts bear on the answer, so a table may skip the others. */
+  only?: ClassCount;
+}
+
+export interface Rows {
+  from: string;
+  where: string;
 }
 
 /** A table `t` that can answer some aggregates. */
@@ -40,9 +48,11 @@ export interface Table {
   dimensions: Partial<Record<Dimension, string>>;
   measures(question: Question): Partial<Record<Measure, string>>;
   joins: Record<string, string>;
-  select(connection: Connection, question: Question, bind: Bindings): { from: string; where: string };
+  select(connection: Connection, question: Question, bind: Bindings): Rows;
   /** Sums of daily distinct counts that must lose what `repeat_visits` shows them to count twice. */
   overcounts?: readonly Measure[];
+  /** Rules out questions that its filters and dimensions seem to allow. */
+  declines?(connection: Connection, question: Question): boolean;
 }
 
 const KIND_FILTERS = ["sources", "layers", "access", "decisions", "methods"] as const;
@@ -121,6 +131,8 @@ export function actorConditions(filter: EventFilter, bind: Bindings): (string | 
   ];
 }
 
+const FOUND_IN_MOST_ROWS: readonly ClassCount[] = ["events", "requests"];
+
 const domainTotals: Table = {
   grainMs: DAY_MS,
   filters: [...DOMAIN_FILTERS, "evals"],
@@ -137,9 +149,10 @@ const domainTotals: Table = {
   },
   overcounts: ["runs", "actors"],
   joins: {},
-  select: (connection, { filter, by }, bind) => ({
+  select: (connection, { filter, by, only }, bind) => ({
     from: domainTotalsOf(connection, filter, by.includes("dayMs"), bind),
     where: allOf([
+      only && !FOUND_IN_MOST_ROWS.includes(only) && `${countInTotals(only, {})} > 0`,
       inScope(filter),
       ...domainConditions(connection, filter, "t.domain_id", bind),
       filter.evals && `t.eval IN ${bind.list(filter.evals)}`,
@@ -147,13 +160,36 @@ const domainTotals: Table = {
   }),
 };
 
-const visits: Table = {
+/** The same rows under a filter on access or decision, for the counts that they keep apart. */
+const domainTotalsByKind: Table = {
+  ...domainTotals,
+  filters: [...DOMAIN_FILTERS, "evals", "access", "decisions"],
+  // Totals lag behind visits until they settle, and only plain questions may see that.
+  declines: (connection, { filter, only = "events" }) =>
+    countInTotals(only, filter) === undefined ||
+    connection.value("SELECT 1 FROM days WHERE day BETWEEN ? AND ? AND unsettled", dayRange(filter)) !== undefined,
+  measures: ({ filter }) => ({
+    domains: "count(DISTINCT t.domain_id)",
+    ...Object.fromEntries(
+      CLASS_COUNTS.flatMap((measure) => {
+        const count = countInTotals(measure, filter);
+        return count ? [[measure, `coalesce(sum(${count}), 0)`]] : [];
+      }),
+    ),
+  }),
+  select(connection, { filter, by, only = "events" }, bind) {
+    const { from, where } = domainTotals.select(connection, { filter, by }, bind);
+    return { from, where: allOf([`${countInTotals(only, filter)} > 0`, where]) };
+  },
+};
+
+export const visits: Table = {
   grainMs: DAY_MS,
   filters: [...KIND_FILTERS, ...DOMAIN_FILTERS, "hosts", "actors", "clients", "evals", "unattributed"],
   dimensions: { ...KIND_DIMENSIONS, ...PARTY_DIMENSIONS, dayMs: DAY, domain: "t.domain_id" },
   measures: () => ({ ...ROLLUP_MEASURES, ...ACTOR_COUNTS, domains: "count(DISTINCT t.domain_id)" }),
   joins: { ...KIND_JOIN, ...PARTY_JOINS },
-  select(connection, { filter }, bind) {
+  select(connection, { filter, only }, bind) {
     const [first, last] = dayRange(filter);
     const days = filter.actors
       ? `t.day IN (SELECT day FROM (
@@ -164,7 +200,7 @@ const visits: Table = {
       days,
       ...domainConditions(connection, filter, "t.domain_id", bind),
       ...partyConditions(filter, bind),
-      `+t.kind_id IN ${kindIds(filter, bind)}`,
+      `+t.kind_id IN ${kindIds(filter, bind, only && KINDS_COUNTED[only])}`,
     ]);
     return { from: "visits t", where };
   },
@@ -197,9 +233,9 @@ export const eventRows: Table = {
 
 /** From the smallest to the largest. */
 export const TOTALS = [hours, actorTotals, domainTotals];
-export const ROLLUPS = [...TOTALS, visits];
+export const ROLLUPS = [...TOTALS, domainTotalsByKind, visits];
 
-export function canAnswer(table: Table, question: Question, measures: readonly Measure[]): boolean {
+export function canAnswer(connection: Connection, table: Table, question: Question, measures: readonly Measure[]): boolean {
   const { fromMs = 0, toMs = 0, scope: _, ...conditions } = question.filter;
   const available = table.measures(question);
   const canApply = (name: string) => table.filters === "all" || (table.filters as readonly string[]).includes(name);
@@ -208,6 +244,7 @@ export function canAnswer(table: Table, question: Question, measures: readonly M
     toMs % table.grainMs === 0 &&
     Object.entries(conditions).every(([name, value]) => value === undefined || canApply(name)) &&
     question.by.every((dimension) => dimension in table.dimensions) &&
-    measures.every((measure) => measure in available)
+    measures.every((measure) => measure in available) &&
+    !table.declines?.(connection, question)
   );
 }

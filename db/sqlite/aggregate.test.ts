@@ -1,0 +1,66 @@
+import { expect, test } from "vitest";
+import { ACCESS_KINDS, WRITE_ACCESS } from "../../lib/event/event";
+import { packEvents } from "../../lib/event/event-packer";
+import { anEvent } from "../../lib/event/testing/events";
+import { DAY_MS, mondayOf, periodOfDays } from "../../lib/time/periods";
+import { aggregate } from "../testing/reference-model";
+import { sampleEvents } from "../testing/store-samples";
+import { addEvents, testWorkspace } from "../testing/workspace";
+import { CLASS_COUNTS } from "./totals-by-kind";
+
+const inAnyOrder = (rows) => rows.map((row) => JSON.stringify(Object.entries(row).sort())).sort();
+
+test("counts under each access and decision are those of the reference model, with and without their zeros", async () => {
+  const workspace = testWorkspace();
+  const events = sampleEvents(200, 3).map((event) => ({ ...event, eval: null, task: null }));
+  await addEvents(workspace, events);
+  for (const access of [undefined, WRITE_ACCESS, ["read", "opaque", "lookup"], ...ACCESS_KINDS.map((one) => [one])]) {
+    for (const decisions of [undefined, ["denied"], ["allowed"], ["allowed", "failed"]]) {
+      for (const measures of [["writes", "likelyWrites"], ["denied", "reads"], ...CLASS_COUNTS.map((count) => [count])]) {
+        const query = { filter: { access, decisions }, by: ["domain", "dayMs"], measures };
+        const expected = aggregate(events, query);
+        const [first] = measures;
+        const nonZero = await workspace.store.aggregate({ ...query, having: { [first]: { min: 1 } } });
+        expect(inAnyOrder(await workspace.store.aggregate(query)), JSON.stringify(query)).toEqual(inAnyOrder(expected));
+        expect(inAnyOrder(nonZero), JSON.stringify(query)).toEqual(inAnyOrder(expected.filter((row) => row[first] > 0)));
+      }
+    }
+  }
+});
+
+test("a count under a decision does not wait for the totals to settle", async () => {
+  const { store } = testWorkspace();
+  await store.write({ remove: [], add: [packEvents([anEvent({ host: "blocked.example", decision: "denied" })])] });
+  await store.settle("visits");
+  expect(await store.aggregate({ filter: { decisions: ["denied"] }, by: ["domain"], measures: ["events"] })).toEqual([
+    { domain: "blocked.example", events: 1 },
+  ]);
+});
+
+test.each([
+  ["return every week", 20, 0],
+  ["rarely return", 0, 20],
+])("domains are told by their past of several weeks where most %s", async (_, regulars, strays) => {
+  const monday = mondayOf(20_600);
+  const on = (day, host, fields = {}) => anEvent({ timeMs: (monday + day) * DAY_MS, host, ...fields });
+  const weekly = (count, nameOf) =>
+    [0, 7, 14].flatMap((day) => Array.from({ length: count }, (_, index) => on(day, `${nameOf(index, day)}.example`)));
+  const today = ["new", "first-week", "last-week", "yesterday", "proxied"].map((name) => on(23, `${name}.example`));
+  const workspace = testWorkspace();
+  await addEvents(workspace, [
+    ...weekly(regulars, (index) => `regular-${index}`),
+    ...weekly(strays, (index, day) => `stray-${day}-${index}`),
+    on(1, "first-week.example"),
+    on(20, "last-week.example"),
+    on(22, "yesterday.example"),
+    on(8, "proxied.example", { seenByProxy: true }),
+    ...today,
+  ]);
+  const domains = async (condition) => {
+    const filter = { ...periodOfDays(monday + 23), [condition]: periodOfDays(0, monday + 22) };
+    const rows = await workspace.store.aggregate({ filter, by: ["domain"], measures: ["events"], orderBy: { key: "domain" } });
+    return rows.map(({ domain }) => domain.replace(".example", ""));
+  };
+  expect(await domains("domainsAbsent")).toEqual(["new", "proxied"]);
+  expect(await domains("domainsPresent")).toEqual(["first-week", "last-week", "yesterday"]);
+});
