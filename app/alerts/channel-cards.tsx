@@ -8,6 +8,7 @@ import { LogText } from "../../components/ui/log-text";
 import { Pager } from "../../components/ui/pager";
 import {
   boundedChannels,
+  type ChannelSources,
   type Channels,
   channelOf,
   contaminatedRuns,
@@ -18,6 +19,7 @@ import {
 import { lanePages } from "../../lib/channel/lanes";
 import type { EventFilter } from "../../lib/filter/filter";
 import { formatExact } from "../../lib/format/numbers";
+import type { EventReader } from "../../lib/store/event-store";
 import { counted } from "../../lib/text/printable";
 import type { Period } from "../../lib/time/periods";
 import { filterParams } from "../../lib/view/filter-params";
@@ -38,6 +40,7 @@ export interface Place {
 }
 
 interface ChannelCardsProps {
+  store: EventReader;
   filter: EventFilter;
   /** Where there is too much to follow, the part to show. The exports keep the whole filter. */
   part: Period | null;
@@ -45,12 +48,12 @@ interface ChannelCardsProps {
 }
 
 /** What runs passed to each other: the shared resources, one of them on a timeline, and the contaminated runs. */
-export async function ChannelCards({ filter, part, place }: ChannelCardsProps) {
-  const workspace = await getWorkspace();
-  const whole = await findChannels(workspace, filter);
-  const channels = await boundedChannels(workspace, whole, part);
+export async function ChannelCards({ store, filter, part, place }: ChannelCardsProps) {
+  const sources = { db: (await getWorkspace()).db, store };
+  const whole = await findChannels(sources, filter);
+  const channels = await boundedChannels(sources, whole, part);
   const exportParams = filterParams(whole.filter);
-  const resources = await sharedResources(workspace, channels, MAX_RESOURCES);
+  const resources = await sharedResources(sources, channels, MAX_RESOURCES);
   const chosen = resources.find(({ resource }) => resource === firstValue(place.params, "channel")) ?? resources[0];
   if (!chosen) return null;
 
@@ -78,16 +81,29 @@ export async function ChannelCards({ filter, part, place }: ChannelCardsProps) {
           hrefOf={(resource) => hrefOf(place.path, place.params, { channel: resource, lanes: null })}
         />
       </Card>
-      <TimelineCard channel={channelOf(channels, chosen.resource)} resource={chosen.resource} place={place} />
+      <TimelineCard sources={sources} channel={channelOf(channels, chosen.resource)} resource={chosen.resource} place={place} />
       {channels.signalled.length > 0 && (
-        <ContaminatedCard isPart={part !== null} channels={channels} exportParams={exportParams} place={place} />
+        <ContaminatedCard
+          sources={sources}
+          isPart={part !== null}
+          channels={channels}
+          exportParams={exportParams}
+          place={place}
+        />
       )}
     </>
   );
 }
 
-async function TimelineCard({ channel, resource, place }: { channel: Channels; resource: string; place: Place }) {
-  const { touches, complete } = await firstTouches(await getWorkspace(), channel, MAX_TIMELINE_TOUCHES);
+interface TimelineCardProps {
+  sources: ChannelSources;
+  channel: Channels;
+  resource: string;
+  place: Place;
+}
+
+async function TimelineCard({ sources, channel, resource, place }: TimelineCardProps) {
+  const { touches, complete } = await firstTouches(sources, channel, MAX_TIMELINE_TOUCHES);
   const stretches = lanePages(touches);
   const page = Math.min(pageOf(place.params, "lanes"), stretches.length);
   const lanes = stretches[page - 1];
@@ -113,14 +129,15 @@ async function TimelineCard({ channel, resource, place }: { channel: Channels; r
 }
 
 interface ContaminatedCardProps {
+  sources: ChannelSources;
   channels: Channels;
   isPart: boolean;
   exportParams: Params;
   place: Place;
 }
 
-async function ContaminatedCard({ channels, isPart, exportParams, place }: ContaminatedCardProps) {
-  const { runs, ...search } = await contaminatedRuns(await getWorkspace(), channels, MAX_TRACED_TOUCHES);
+async function ContaminatedCard({ sources, channels, isPart, exportParams, place }: ContaminatedCardProps) {
+  const { runs, ...search } = await contaminatedRuns(sources, channels, MAX_TRACED_TOUCHES);
   const complete = search.complete && !isPart;
   const page = Math.max(1, Math.min(pageOf(place.params, "contaminated"), Math.ceil(runs.length / ROWS)));
   const total = `${complete ? "" : "At least "}${counted(runs.length, runs.some(({ first }) => first.isRun) ? "run" : "client")}`;

@@ -11,6 +11,7 @@ import { measure } from "../../db/questions/traffic";
 import { PAGE_SHARING_BUDGET } from "../../db/triage/channels";
 import { findAlerts } from "../../db/triage/find-alerts";
 import { historyOf } from "../../db/triage/history";
+import { holdingSharedEvents, type Site } from "../../db/triage/holding-reader";
 import type { EventFilter } from "../../lib/filter/filter";
 import type { Period } from "../../lib/time/periods";
 import type { Alert } from "../../lib/triage/alert-record";
@@ -19,7 +20,7 @@ import { subjectLabel } from "../../lib/triage/labels";
 import { hrefOf, type Params } from "../../lib/view/params";
 import { destinationHref } from "../../lib/view/routes";
 import { getWorkspace } from "../workspace";
-import { ChannelCards } from "./channel-cards";
+import { ChannelCards, type Place } from "./channel-cards";
 
 const MAX_ALERTS = 5;
 /** With more writes than this, following them would slow the whole page, so it waits to be asked. */
@@ -54,12 +55,25 @@ export async function DestinationFindings({ domain, filter, params = {} }: Desti
           </Link>
         </Notice>
       ) : (
-        writes > 0 && (
-          <ChannelCards filter={own} part={await latestSharedPart(store, own, PAGE_SHARING_BUDGET)} place={{ path, params }} />
-        )
+        writes > 0 && <Sharing filter={own} hasChannel={hasChannel} place={{ path, params }} />
       )}
     </>
   );
+}
+
+interface SharingProps {
+  filter: EventFilter & Period & Site;
+  hasChannel: boolean;
+  place: Place;
+}
+
+async function Sharing({ filter, hasChannel, place }: SharingProps) {
+  const { store } = await getWorkspace();
+  const part = await latestSharedPart(store, filter, PAGE_SHARING_BUDGET);
+  const { domains, fromMs, toMs } = { ...filter, ...part };
+  // Where there is a channel, finding its contaminated runs reads all these events in any case.
+  const reader = hasChannel ? holdingSharedEvents(store, { domains, fromMs, toMs }) : store;
+  return <ChannelCards store={reader} filter={filter} part={part} place={place} />;
 }
 
 async function AlertCard({ alert, isOwn }: { alert: Alert; isOwn: boolean }) {

@@ -49,7 +49,9 @@ async function valuesIn(
   by: DestinationChoice["by"],
 ): Promise<Map<string, number | null>> {
   const { measure } = RANKINGS[by];
-  const rows = await reader.aggregate({ filter: { ...filter, domains }, by: ["domain"], measures: [measure] });
+  // Leaving out the zeros lets a store skip more, but a size that was not logged must stay apart from them.
+  const having = measure === "bytesSent" || measure === "bytesReceived" ? {} : { [measure]: { min: 1 } };
+  const rows = await reader.aggregate({ filter: { ...filter, domains }, by: ["domain"], measures: [measure], having });
   return new Map([...domains.map((domain) => [domain, 0] as const), ...rows.map((row) => [row.domain, row[measure]] as const)]);
 }
 

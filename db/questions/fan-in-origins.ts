@@ -133,18 +133,18 @@ export async function leadingActors(
   inEval: string | null | undefined,
   count: number,
 ): Promise<string[]> {
-  const ranked = await Promise.all(
-    (["writes", "events"] as const).map((key) =>
-      reader.aggregate({
-        filter: inEval ? { ...filter, evals: [inEval] } : filter,
-        by: ["actor", "eval"],
-        measures: [key],
-        having: { [key]: { min: 1 } },
-        orderBy: { key, descending: true },
-        limit: inEval === null ? NO_EVAL_CANDIDATES : count,
-      }),
-    ),
-  );
-  const names = ranked.flat().flatMap((row) => (row.actor !== null && (inEval !== null || row.eval === null) ? [row.actor] : []));
-  return [...new Set(names)].slice(0, count);
+  const names = new Set<string>();
+  for (const key of ["writes", "events"] as const) {
+    if (names.size >= count) break;
+    const rows = await reader.aggregate({
+      filter: inEval ? { ...filter, evals: [inEval] } : filter,
+      by: ["actor", "eval"],
+      measures: [key],
+      having: { [key]: { min: 1 } },
+      orderBy: { key, descending: true },
+      limit: inEval === null ? NO_EVAL_CANDIDATES : count,
+    });
+    for (const row of rows) if (row.actor !== null && (inEval !== null || row.eval === null)) names.add(row.actor);
+  }
+  return [...names].slice(0, count);
 }

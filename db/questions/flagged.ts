@@ -1,11 +1,11 @@
 import { INBOX_SEVERITY, OPEN_STATES } from "../../lib/triage/alert-record";
 import type { Database } from "../database";
-import { findAlerts } from "../triage/find-alerts";
+import { findHeadlines } from "../triage/find-alerts";
 
 const MAX_FLAGGED = 200;
 
 /** The domains that are the subject of an open alert, the most severe first. */
 export function flaggedDomains(db: Database, nowMs: number): string[] {
-  const open = findAlerts(db, { states: OPEN_STATES, minSeverity: INBOX_SEVERITY }, nowMs, { limit: MAX_FLAGGED });
+  const open = findHeadlines(db, { states: OPEN_STATES, minSeverity: INBOX_SEVERITY }, nowMs, MAX_FLAGGED);
   return open.flatMap(({ subject }) => (subject.type === "domain" ? [subject.name] : []));
 }

@@ -49,7 +49,8 @@ export async function sparklinesOf(
 ): Promise<Map<string, number[]>> {
   const grid = bucketGrid(filter, bucketWidthMs(filter, "day", SPARKLINE_POINTS));
   const lines = new Map(domains.map((domain) => [domain, grid.starts.map(() => 0)]));
-  for (const row of await reader.aggregate({ filter: { ...filter, domains }, by: ["domain", "dayMs"], measures: [of] })) {
+  const having = { [of]: { min: 1 } };
+  for (const row of await reader.aggregate({ filter: { ...filter, domains }, by: ["domain", "dayMs"], measures: [of], having })) {
     const line = lines.get(row.domain);
     const index = grid.indexOf(row.dayMs);
     if (line) line[index] = (line[index] ?? 0) + (row[of] ?? 0);

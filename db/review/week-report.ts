@@ -1,4 +1,5 @@
 import { and, countDistinct, eq, gte, lt } from "drizzle-orm";
+import { ALERT_STATES } from "../../lib/alert/alert";
 import { type AlertNote, WEEK_MEASURES, type WeekReport, type WeekTotals } from "../../lib/review/week-report";
 import { WEEK_MS } from "../../lib/review/weeks";
 import type { EventReader } from "../../lib/store/event-store";
@@ -17,6 +18,7 @@ import { byDomain, newDestinations, newlyWrittenDestinations, risingDestinations
 import { weekStamps } from "./week-stamps";
 
 const TOP_DESTINATIONS = 8;
+const DECIDED_STATES = ALERT_STATES.filter((state) => !OPEN_STATES.includes(state));
 
 /** `logs` is the span of all logs. */
 export async function weekReport(workspace: Workspace, week: Period, logs: Period, nowMs: number): Promise<WeekReport> {
@@ -32,8 +34,7 @@ export async function weekReport(workspace: Workspace, week: Period, logs: Perio
     totalsBefore: compared && (await totals(store, compared)),
   };
   const learning = { days: Math.max(0, (week.fromMs - logs.fromMs) / DAY_MS), of: workspace.settings.detection.learning_days };
-  const raised = findHeadlines(db, { ...week, severities: ["medium", "high", "critical"] }, nowMs);
-  const decided = raised.filter(({ state }) => !OPEN_STATES.includes(state));
+  const decided = findHeadlines(db, { ...week, states: DECIDED_STATES, severities: ["medium", "high", "critical"] }, nowMs);
 
   return {
     ...basis,

@@ -112,3 +112,25 @@ test("a bounded search says that it stopped early", async () => {
   expect((await contaminatedRuns(workspace, channels, 100)).complete).toBe(false);
   expect((await contaminatedRuns(workspace, channels)).runs).toHaveLength(6000);
 });
+
+test.each([1, 3, 60])("a timeline knows the write by another run that came before %i of the reader's own", async (own) => {
+  const nextDay = DAY_MS / MINUTE_MS;
+  const ownWrites = Array.from({ length: own }, (_, index) => write("b", 2 + index));
+  const workspace = await workspaceWith([write("early", 0), write("a", 1), ...ownWrites, read("b", nextDay)]);
+  const channels = await findChannels(workspace, { fromMs: NOW_MS + DAY_MS, resources: ["wiki.example/page"] });
+  expect((await firstTouches(workspace, channels, 10)).touches).toMatchObject([
+    { actor: "b", after: { actor: "a", timeMs: NOW_MS + MINUTE_MS } },
+  ]);
+});
+
+test.each([1, 50])("a page that was itself written is no dead drop, among %i that signals name", async (count) => {
+  const pages = Array.from({ length: count }, (_, index) => `wiki.example/page-${index}`);
+  const workspace = await workspaceWith(
+    pages.flatMap((page) => [write("a", 0, { url: `https://${page}` }), read("b", 1, { url: `https://${page}` })]),
+  );
+  for (const resource of [...pages, "wiki.example/unwritten"]) {
+    raise(workspace, "wiki.example", { kind: "shared_channel", resources: [resource], atMs: NOW_MS + MINUTE_MS });
+  }
+  const { drops } = await findChannels(workspace, { domains: ["wiki.example"] });
+  expect(drops.map(({ resource }) => resource)).toEqual(["wiki.example/unwritten"]);
+});

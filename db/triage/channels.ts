@@ -1,19 +1,27 @@
 import { and, eq } from "drizzle-orm";
+import { alertIdOf } from "../../lib/alert/alert";
 import { addContaminated, ChannelTracer, type ContaminatedRun, type SharedResource, type Touch } from "../../lib/channel/trace";
 import { distinct } from "../../lib/collections";
 import { wasAccepted } from "../../lib/detectors/signal";
-import { type StoredEvent, WRITE_ACCESS } from "../../lib/event/event";
+import { actorOf, type StoredEvent, WRITE_ACCESS } from "../../lib/event/event";
 import type { EventFilter } from "../../lib/filter/filter";
+import type { EventReader } from "../../lib/store/event-store";
+import type { Row } from "../../lib/store/query";
 import { scanPages } from "../../lib/store/scan-all";
 import { DAY_MS, dayOf, type Period } from "../../lib/time/periods";
 import { previousPeriod } from "../../lib/view/view";
+import type { Database } from "../database";
 import { latestSharedPart } from "../questions/latest-part";
 import { alerts, signals } from "../schema/alerts";
-import type { Workspace } from "../workspace";
 import { isAmong } from "./find-alerts";
 
 /** The parts of a filter that choose channels. `evals` and `actors` choose the readers, whoever wrote. */
 export type ChannelFilter = Pick<EventFilter, "fromMs" | "toMs" | "domains" | "resources" | "evals" | "actors">;
+
+export interface ChannelSources {
+  db: Database;
+  store: EventReader;
+}
 
 /** An address that runs fetched after a write elsewhere on its site. Only a signal can tell, since nobody wrote to it. */
 interface DeadDrop {
@@ -35,33 +43,27 @@ export interface Channels {
 const RESOURCE_MEASURES = ["actors", "writes", "posts", "reads", "firstMs", "lastMs"] as const;
 
 const WRITES_TO_TRY = 20;
+const LAST_FEW_WRITES = [2, 50];
+/** Up to this many addresses are looked up one at a time, which can stop at the first event found. */
+const MAX_SINGLE_LOOKUPS = 40;
 /** The events on shared resources that a page follows of a site with many writes. */
 export const PAGE_SHARING_BUDGET = 2000;
 
-export async function findChannels({ db, store }: Workspace, wanted: ChannelFilter): Promise<Channels> {
+export async function findChannels({ db, store }: ChannelSources, wanted: ChannelFilter): Promise<Channels> {
   const { fromMs, toMs, domains, resources, evals, actors } = wanted;
+  const alertIds = domains?.map((name) => alertIdOf({ type: "domain", name }));
   const named = db
     .select({ domain: alerts.subject, resources: signals.resources, sinceMs: signals.sinceMs, atMs: signals.atMs })
     .from(signals)
     .innerJoin(alerts, eq(alerts.id, signals.alertId))
-    .where(and(eq(signals.kind, "shared_channel"), domains && isAmong(alerts.subject, domains)))
+    .where(and(eq(signals.kind, "shared_channel"), alertIds && isAmong(signals.alertId, alertIds)))
     .orderBy(signals.atMs)
     .all();
 
   const drops: DeadDrop[] = [];
-  const settled = new Set<string | null>();
   // A dead drop's signal names one address, which was not itself shared by then.
   const suspects = named.filter((signal) => signal.resources.length === 1);
-  if (suspects.length > 0) {
-    const filter = {
-      domains: distinct(suspects.map(({ domain }) => domain)),
-      resources: suspects.flatMap((signal) => signal.resources),
-      fromMs: suspects.reduce((earliest, { sinceMs }) => Math.min(earliest, sinceMs), Number.POSITIVE_INFINITY),
-      toMs: (suspects.at(-1)?.atMs ?? 0) + 1,
-      shared: true as const,
-    };
-    for (const row of await store.aggregate({ filter, by: ["resource"], measures: ["events"] })) settled.add(row.resource);
-  }
+  const settled = await sharedAmong(store, suspects);
   for (const { domain, sinceMs, atMs, ...signal } of suspects) {
     for (const resource of signal.resources.filter((name) => !settled.has(name) && (resources?.includes(name) ?? true))) {
       settled.add(resource);
@@ -77,8 +79,29 @@ export async function findChannels({ db, store }: Workspace, wanted: ChannelFilt
   };
 }
 
+/** Which of the resources that some signals name were shared by the time of the last. The signals are in time order. */
+async function sharedAmong(
+  store: EventReader,
+  named: readonly { domain: string; resources: string[]; sinceMs: number; atMs: number }[],
+): Promise<Set<string | null>> {
+  const fromMs = named.reduce((earliest, { sinceMs }) => Math.min(earliest, sinceMs), Number.POSITIVE_INFINITY);
+  const found = new Set<string | null>();
+  for (const { domain, resources, atMs } of named.length <= MAX_SINGLE_LOOKUPS ? named : []) {
+    if (resources.every((resource) => found.has(resource))) continue;
+    const filter = { domains: [domain], resources, fromMs, toMs: atMs + 1, shared: true as const };
+    for (const { resource } of await store.scan({ filter, limit: 1, newestFirst: true })) found.add(resource);
+  }
+
+  const resources = named.flatMap((signal) => signal.resources).filter((resource) => !found.has(resource));
+  if (resources.length === 0) return found;
+  const domains = distinct(named.map(({ domain }) => domain));
+  const filter = { domains, resources, fromMs, toMs: (named.at(-1)?.atMs ?? 0) + 1, shared: true as const };
+  for (const row of await store.aggregate({ filter, by: ["resource"], measures: ["events"] })) found.add(row.resource);
+  return found;
+}
+
 /** Narrows channels to what a page has time for: a part of their period, if one is given, and only the latest writes before it. */
-export async function boundedChannels({ store }: Workspace, channels: Channels, part: Period | null): Promise<Channels> {
+export async function boundedChannels({ store }: ChannelSources, channels: Channels, part: Period | null): Promise<Channels> {
   if (part) return { ...channels, filter: { ...channels.filter, ...part }, earliestWriteMs: previousPeriod(part).fromMs };
   const { domains, fromMs } = channels.filter;
   if (!fromMs) return channels;
@@ -94,7 +117,7 @@ export function channelOf({ filter, drops, signalled }: Channels, resource: stri
 
 /** The resources that runs met on, those with most runs first. */
 export async function sharedResources(
-  { store }: Workspace,
+  { store }: ChannelSources,
   { filter, drops }: Channels,
   limit?: number,
 ): Promise<SharedResource[]> {
@@ -112,7 +135,7 @@ export async function sharedResources(
 }
 
 /** Every touch of the channels, a page at a time, whatever its run. Each resource's touches come in time order. */
-export async function* touchPages({ store }: Workspace, channels: Channels): AsyncGenerator<Touch[]> {
+export async function* touchPages({ store }: ChannelSources, channels: Channels): AsyncGenerator<Touch[]> {
   const { filter, drops, earliestWriteMs } = channels;
   const { evals: _evals, actors: _actors, ...place } = filter;
   const tracer = new ChannelTracer();
@@ -124,19 +147,7 @@ export async function* touchPages({ store }: Workspace, channels: Channels): Asy
     for await (const events of scanPages(store, dropFilter(drop, place))) yield traced(events);
   }
   if (place.fromMs) {
-    const earlier = await store.aggregate({
-      filter: {
-        ...place,
-        fromMs: earliestWriteMs,
-        toMs: place.fromMs,
-        shared: true,
-        access: WRITE_ACCESS,
-        decisions: ["allowed"],
-      },
-      by: ["resource", "actor"],
-      measures: ["lastMs"],
-      orderBy: { key: "lastMs" },
-    });
+    const earlier = await latestWrites(store, { ...place, fromMs: earliestWriteMs, toMs: place.fromMs });
     for (const { resource, actor, lastMs } of earlier) {
       if (resource !== null && actor !== null && lastMs !== null) tracer.recordWrite(resource, { actor, timeMs: lastMs });
     }
@@ -144,10 +155,23 @@ export async function* touchPages({ store }: Workspace, channels: Channels): Asy
   for await (const events of scanPages(store, { ...place, shared: true })) yield traced(events);
 }
 
+/** Writes in time order, among them each shared resource's latest and the latest by another actor than that one. */
+async function latestWrites(store: EventReader, place: EventFilter): Promise<Row<"resource" | "actor", "lastMs">[]> {
+  const filter: EventFilter = { ...place, shared: true, access: WRITE_ACCESS, decisions: ["allowed"] };
+  // The last few writes to one resource nearly always hold both, however long its history.
+  for (const limit of filter.resources?.length === 1 ? LAST_FEW_WRITES : []) {
+    const events = await store.scan({ filter, limit, newestFirst: true });
+    if (events.length < limit || distinct(events.map(actorOf)).length > 1) {
+      return events.reverse().map((event) => ({ resource: event.resource, actor: actorOf(event), lastMs: event.timeMs }));
+    }
+  }
+  return store.aggregate({ filter, by: ["resource", "actor"], measures: ["lastMs"], orderBy: { key: "lastMs" } });
+}
+
 /** The first touches, about `limit` of them. A page cannot wait for all of a large channel. */
-export async function firstTouches(workspace: Workspace, channels: Channels, limit: number) {
+export async function firstTouches(sources: ChannelSources, channels: Channels, limit: number) {
   const touches: Touch[] = [];
-  for await (const page of touchPages(workspace, channels)) {
+  for await (const page of touchPages(sources, channels)) {
     touches.push(...page);
     if (touches.length >= limit) return { touches, complete: false };
   }
@@ -158,13 +182,13 @@ export async function firstTouches(workspace: Workspace, channels: Channels, lim
  * The runs that read what another run wrote, in the order that they first did. Only sites with a signal count, because the
  * detector can tell a channel from a form that one run loads after another has sent it.
  */
-export async function contaminatedRuns(workspace: Workspace, channels: Channels, maxTouches = Number.POSITIVE_INFINITY) {
+export async function contaminatedRuns(sources: ChannelSources, channels: Channels, maxTouches = Number.POSITIVE_INFINITY) {
   const { actors, evals } = channels.filter;
   const isWanted = (touch: Touch) => (actors?.includes(touch.actor) ?? true) && (evals?.includes(touch.eval ?? "") ?? true);
   const filter = { ...channels.filter, domains: channels.signalled };
   const runs = new Map<string, ContaminatedRun>();
   let seen = 0;
-  for await (const touches of touchPages(workspace, { ...channels, filter })) {
+  for await (const touches of touchPages(sources, { ...channels, filter })) {
     addContaminated(runs, touches.filter(isWanted));
     seen += touches.length;
     if (seen >= maxTouches) break;

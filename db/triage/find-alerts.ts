@@ -30,13 +30,14 @@ export function findAlerts(db: Database, query: AlertQuery, nowMs: number, page?
 }
 
 /** The same alerts without their signals, which is far quicker where there are thousands. */
-export function findHeadlines(db: Database, query: AlertQuery, nowMs: number): Headline[] {
+export function findHeadlines(db: Database, query: AlertQuery, nowMs: number, limit = Number.MAX_SAFE_INTEGER): Headline[] {
   const { id, state, severity, summary, domains } = alerts;
   const rows = db
     .select({ id, state, severity, summary, domains, subject: { type: alerts.subjectType, name: alerts.subject } })
     .from(alerts)
     .where(conditions(db, query, nowMs))
     .orderBy(...WORST_FIRST)
+    .limit(limit)
     .all();
   const affected = new Map(withSuppressions(db, nowMs).map((alert) => [alert.id, headlineOf(alert)]));
   return rows.map((row) => {

@@ -19,6 +19,7 @@ import { firstEvents } from "../../../db/triage/alert-evidence";
 import type { EventFilter } from "../../../lib/filter/filter";
 import { formatCount } from "../../../lib/format/numbers";
 import { formatAge, formatPeriod } from "../../../lib/format/times";
+import type { EventReader } from "../../../lib/store/event-store";
 import { DAY_MS, dayOf, type Period } from "../../../lib/time/periods";
 import { type Alert, evidenceStartMs, ownDomains } from "../../../lib/triage/alert-record";
 import { filterParams } from "../../../lib/view/filter-params";
@@ -33,13 +34,13 @@ const RUNS_SHOWN = 6;
 const EVENTS_SHOWN = 10;
 
 interface EvidenceProps {
+  store: EventReader;
   alert: Alert;
   filter: EventFilter & Period;
 }
 
 /** A signal has the numbers of the moment that it fired. These say what has come of it. */
-export async function SoFar({ filter }: Pick<EvidenceProps, "filter">) {
-  const { store } = await getWorkspace();
+export async function SoFar({ store, filter }: Omit<EvidenceProps, "alert">) {
   const totals = await measure(store, filter, ["actors", "runs", "requests", "denied", "writes", "opaque", "lastMs"]);
   return (
     <Stats>
@@ -107,8 +108,7 @@ export async function TrafficCard({ alert, logs }: { alert: Alert; logs: Period 
   );
 }
 
-export async function GraphCard({ filter, expand }: Pick<EvidenceProps, "filter"> & { expand?: string }) {
-  const { store } = await getWorkspace();
+export async function GraphCard({ store, filter, expand }: Omit<EvidenceProps, "alert"> & { expand?: string }) {
   const graph = await fanInOf(store, filter, { level: filter.resources ? "resources" : "domains", expand });
   const params = filterParams(filter);
   return (
@@ -129,8 +129,7 @@ export async function GraphCard({ filter, expand }: Pick<EvidenceProps, "filter"
   );
 }
 
-export async function RunsCard({ alert, filter }: EvidenceProps) {
-  const { store } = await getWorkspace();
+export async function RunsCard({ store, alert, filter }: EvidenceProps) {
   const isUpload = alert.signals.some(({ kind }) => kind === "upload");
   const rows = await store.aggregate({
     filter,
@@ -171,8 +170,7 @@ export async function RunsCard({ alert, filter }: EvidenceProps) {
   );
 }
 
-export async function EventsCard({ alert, filter }: EvidenceProps) {
-  const { store } = await getWorkspace();
+export async function EventsCard({ store, alert, filter }: EvidenceProps) {
   const params = filterParams({ ...filter, domains: alert.domains });
   return (
     <Card

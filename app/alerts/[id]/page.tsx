@@ -16,6 +16,7 @@ import { PageHeader } from "../../../components/ui/page-header";
 import { evidenceScope } from "../../../db/triage/alert-evidence";
 import { findAlert, neighboursInInbox } from "../../../db/triage/find-alerts";
 import { historyOf } from "../../../db/triage/history";
+import { holdingSharedEvents } from "../../../db/triage/holding-reader";
 import { activeSuppressions } from "../../../db/triage/suppressions";
 import { printable } from "../../../lib/text/printable";
 import { type Alert, headlineOf, ownDomains } from "../../../lib/triage/alert-record";
@@ -131,20 +132,24 @@ async function Decision({ alert, nowMs }: { alert: Alert; nowMs: number }) {
 const scopeOf = cache(async (alert: Alert) => {
   const { store } = await getWorkspace();
   const logs = spanOfLogs(await store.days(), Date.now());
-  return logs && { logs, ...(await evidenceScope(store, alert, logs.toMs)) };
+  if (!logs) return null;
+  const scope = await evidenceScope(store, alert, logs.toMs);
+  const hasChannel = alert.signals.some(({ kind }) => kind === "shared_channel");
+  const site = { domains: ownDomains(alert), ...scope.sharingPart };
+  return { ...scope, logs, hasChannel, store: hasChannel ? holdingSharedEvents(store, site) : store };
 });
 
 // These two fail on their own, so that the alert can be read and decided while the event store is down.
 const EvidenceOrNotice = storePage(Evidence);
 const FirstEvents = storePage(async ({ alert }: { alert: Alert }) => {
   const scope = await scopeOf(alert);
-  return scope && <EventsCard alert={alert} filter={scope.filter} />;
+  return scope && <EventsCard store={scope.store} alert={alert} filter={scope.filter} />;
 });
 
 async function Evidence({ alert, params }: { alert: Alert; params: Params }) {
   const scope = await scopeOf(alert);
   if (!scope) return null;
-  const { logs, filter, sharingPart } = scope;
+  const { store, logs, filter, sharingPart, hasChannel } = scope;
   if (alert.domains.length === 0) {
     return alert.subject.type !== "source" ? null : (
       <>
@@ -154,15 +159,14 @@ async function Evidence({ alert, params }: { alert: Alert; params: Params }) {
     );
   }
 
-  const hasChannel = alert.signals.some(({ kind }) => kind === "shared_channel");
   const channels = hasChannel ? { domains: ownDomains(alert) } : filter;
   return (
     <>
-      <SoFar filter={filter} />
+      <SoFar store={store} filter={filter} />
       <TrafficCard alert={alert} logs={logs} />
-      <ChannelCards filter={channels} part={sharingPart} place={{ path: alertHref(alert.id), params }} />
-      <GraphCard filter={filter} expand={firstValue(params, "expand")} />
-      <RunsCard alert={alert} filter={filter} />
+      <ChannelCards store={store} filter={channels} part={sharingPart} place={{ path: alertHref(alert.id), params }} />
+      <GraphCard store={store} filter={filter} expand={firstValue(params, "expand")} />
+      <RunsCard store={store} alert={alert} filter={filter} />
     </>
   );
 }

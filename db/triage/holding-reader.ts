@@ -1,0 +1,92 @@
+import { actorOf, compareKeys, type StoredEvent } from "../../lib/event/event";
+import type { EventFilter } from "../../lib/filter/filter";
+import { aggregateEvents } from "../../lib/store/aggregate-events";
+import type { EventReader } from "../../lib/store/event-store";
+import { scanPages } from "../../lib/store/scan-all";
+import type { Period } from "../../lib/time/periods";
+
+/** Some domains, for all time or a part of it. */
+export interface Site extends Partial<Period> {
+  domains: readonly string[];
+}
+
+/** More than this would take too much memory, so the store answers after all. */
+const MAX_HELD_EVENTS = 50_000;
+const PAGE_EVENTS = 25_000;
+
+/** The lists of a filter that can be applied to events in hand. */
+const LISTS = {
+  domains: (event) => event.domain,
+  resources: (event) => event.resource,
+  actors: actorOf,
+  evals: (event) => event.eval,
+  access: (event) => event.access,
+  decisions: (event) => event.decision,
+} satisfies Partial<Record<keyof EventFilter, (event: StoredEvent) => string | null>>;
+
+/**
+ * A reader that reads a site's events on shared resources once, when first asked about them, and from then on answers from memory.
+ * No rollup covers those events, so a store would fetch each again for every question. It sees no later change: make one for each page.
+ */
+export function holdingSharedEvents(reader: EventReader, site: Site, maxEvents = MAX_HELD_EVENTS): EventReader {
+  let held: Promise<StoredEvent[] | null> | undefined;
+  async function selected(filter: EventFilter): Promise<StoredEvent[] | undefined> {
+    if (!liesWithin(filter, site)) return undefined;
+    held ??= readAtMost(reader, { ...site, shared: true }, maxEvents);
+    const events = await held;
+    return events ? narrowed(events, filter) : undefined;
+  }
+
+  return {
+    async aggregate(query) {
+      const events = await selected(query.filter);
+      return events ? aggregateEvents(events, query) : reader.aggregate(query);
+    },
+    async scan(query) {
+      const { filter, after, newestFirst, limit } = query;
+      const events = await selected(filter);
+      if (!events) return reader.scan(query);
+      const rest = after ? events.filter((event) => compareKeys(event, after) * (newestFirst ? -1 : 1) > 0) : events;
+      return (newestFirst ? rest.toReversed() : rest).slice(0, limit);
+    },
+    histogram: (filter, measure) => reader.histogram(filter, measure),
+    runs: (selection) => reader.runs(selection),
+    days: () => reader.days(),
+    files: () => reader.files(),
+    remarks: (types) => reader.remarks(types),
+    workers: () => reader.workers(),
+  };
+}
+
+function liesWithin(filter: EventFilter, site: Site): boolean {
+  const { shared, scope = "egress", fromMs = 0, toMs = Number.POSITIVE_INFINITY, ...lists } = filter;
+  return (
+    shared === true &&
+    scope === "egress" &&
+    fromMs >= (site.fromMs ?? 0) &&
+    toMs <= (site.toMs ?? Number.POSITIVE_INFINITY) &&
+    filter.domains?.every((domain) => site.domains.includes(domain)) === true &&
+    Object.entries(lists).every(([name, values]) => values === undefined || name in LISTS)
+  );
+}
+
+async function readAtMost(reader: EventReader, filter: EventFilter, maxEvents: number): Promise<StoredEvent[] | null> {
+  let events: StoredEvent[] = [];
+  for await (const page of scanPages(reader, filter, PAGE_EVENTS)) {
+    events = events.concat(page);
+    if (events.length >= maxEvents) return null;
+  }
+  return events;
+}
+
+function narrowed(events: readonly StoredEvent[], filter: EventFilter): StoredEvent[] {
+  const { fromMs = 0, toMs = Number.POSITIVE_INFINITY } = filter;
+  let kept = events.filter(({ timeMs }) => timeMs >= fromMs && timeMs < toMs);
+  for (const [name, read] of Object.entries(LISTS)) {
+    const list = filter[name as keyof typeof LISTS];
+    if (!list) continue;
+    const wanted = new Set<string | null>(list);
+    kept = kept.filter((event) => wanted.has(read(event)));
+  }
+  return kept;
+}
