@@ -1,10 +1,10 @@
 import type Sqlite from "better-sqlite3";
+import { RowInserter, type Value } from "./row-inserter";
 
-export type Value = number | string | null;
+export type { Value };
 export type Parameters = Record<string, Value>;
 
 const MAX_CACHED_STATEMENTS = 500;
-const ROWS_PER_INSERT = 64;
 
 /** Queries are synchronous and visitors start none, so one variable serves every connection. */
 let visitRow: (...cells: Value[]) => void = () => {};
@@ -12,14 +12,13 @@ let visitRow: (...cells: Value[]) => void = () => {};
 /** A SQLite connection that prepares each statement once. */
 export class Connection {
   readonly #statements = new Map<string, Sqlite.Statement>();
-
+  readonly #inserters = new Map<string, RowInserter>();
   readonly #transaction: Sqlite.Transaction<(work: () => unknown) => unknown>;
 
   constructor(readonly sqlite: Sqlite.Database) {
     this.#transaction = sqlite.transaction((work) => work());
     sqlite.function("visit", { varargs: true, directOnly: true }, (...cells) => {
       visitRow(...(cells as Value[]));
-      return null;
     });
   }
 
@@ -79,22 +78,11 @@ export class Connection {
     return this.#transaction.deferred(work) as Result;
   }
 
-  /**
-   * Inserts rows that lie end to end in `values`, many to a statement, and says how many changed the table. Start `into` with
-   * INSERT OR IGNORE or INSERT OR FAIL, or SQLite copies every page that it touches so as to be able to undo the statement.
-   */
-  insertRows(into: string, width: number, values: readonly Value[], onConflict = ""): number {
-    let changes = 0;
-    let at = 0;
-    for (const rows of [ROWS_PER_INSERT, 1]) {
-      const row = `(${"?,".repeat(width - 1)}?)`;
-      const statement = this.#prepared(`${into} VALUES ${`${row},`.repeat(rows - 1)}${row} ${onConflict}`);
-      // Spread arguments bind about twice as fast as an array, whose elements the driver fetches one by one.
-      for (const step = rows * width; at + step <= values.length; at += step) {
-        changes += statement.run(...values.slice(at, at + step)).changes;
-      }
-    }
-    return changes;
+  /** Starts a bulk insert. Each `into` has one inserter, so finish one insert before the next. */
+  inserting(into: string, width: number, onConflict = ""): RowInserter {
+    const inserter = this.#inserters.get(into) ?? new RowInserter(this.sqlite, into, width, onConflict);
+    this.#inserters.set(into, inserter);
+    return inserter.start();
   }
 
   /** Raises a counter, and gives its new value. */

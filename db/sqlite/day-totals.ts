@@ -1,21 +1,25 @@
-import type { Connection, Value } from "./connection";
+import { nullIfNaN } from "../../lib/event/packed-events";
+import type { Connection } from "./connection";
 import { measuresByKind, STORED_TOTALS } from "./measures";
+import type { RowInserter } from "./row-inserter";
 
 type Bytes = number | null;
-type Visit = [
-  domainId: number,
-  senderId: number,
-  kindId: number,
-  events: number,
-  sentUnknown: number,
-  Bytes,
-  Bytes,
-  number,
-  number,
-];
+
+/** A row of `visits`. NaN means null. */
+class Visit {
+  domainId = 0;
+  events = 0;
+  sentUnknown = 0;
+  bytesSent = Number.NaN;
+  bytesReceived = Number.NaN;
+  firstMs = Number.NaN;
+  lastMs = Number.NaN;
+}
 
 /** The totals that count events of some kinds, which follow the six sums in both tables. */
 const COUNTS = Object.keys(STORED_TOTALS).slice(6) as (keyof typeof STORED_TOTALS)[];
+const NO_COUNTS = COUNTS.map(() => 0);
+const TOTALS_WIDTH = Object.keys(STORED_TOTALS).length;
 
 interface Kind {
   scope: number;
@@ -24,99 +28,146 @@ interface Kind {
   counts: number[];
 }
 
-interface Actor {
+/** Remembers the last totals that counted it, which spares those a set of what they have seen. */
+interface Counted {
+  lastTotals: Totals[];
+}
+
+interface Actor extends Counted {
   id: number;
   eval: string;
   isRun: boolean;
   /** Null for an unidentified client. */
-  task: string | number | null;
+  task: Counted | null;
   /** By scope. */
   totals: Totals[];
 }
 
-class Totals {
-  events = 0;
-  sentUnknown = 0;
-  bytesSent: Bytes = null;
-  bytesReceived: Bytes = null;
-  firstMs = Number.POSITIVE_INFINITY;
-  lastMs = 0;
-  readonly counts = COUNTS.map(() => 0);
-  /** Kept for a domain only. */
-  readonly actors: Actor[] = [];
+function isNewTo(totals: Totals, counted: Counted): boolean {
+  if (counted.lastTotals[totals.scope] === totals) return false;
+  counted.lastTotals[totals.scope] = totals;
+  return true;
+}
+
+const plus = (sum: number, bytes: number) => (Number.isNaN(bytes) ? sum : Number.isNaN(sum) ? bytes : sum + bytes);
+
+class Totals extends Visit {
+  readonly counts = NO_COUNTS.slice();
   domains = 0;
-  lastDomainId = -1;
+  runs = 0;
+  actors = 0;
+  tasks = 0;
 
   constructor(
     readonly scope: number,
     readonly evalName: string,
-  ) {}
-
-  add(kind: Kind, [domainId, , , events, sentUnknown, sent, received, firstMs, lastMs]: Visit): void {
-    this.events += events;
-    for (const position of kind.counts) (this.counts[position] as number) += events;
-    if (firstMs < this.firstMs) this.firstMs = firstMs;
-    if (lastMs > this.lastMs) this.lastMs = lastMs;
-    if (domainId !== this.lastDomainId) this.domains++;
-    this.lastDomainId = domainId;
-    if (kind.isDenied) return;
-    this.sentUnknown += sentUnknown;
-    if (sent !== null) this.bytesSent = (this.bytesSent ?? 0) + sent;
-    if (received !== null) this.bytesReceived = (this.bytesReceived ?? 0) + received;
+  ) {
+    super();
   }
 
-  appendTo(values: Value[]): void {
-    values.push(this.events, this.sentUnknown, this.bytesSent, this.bytesReceived, this.firstMs, this.lastMs, ...this.counts);
+  add(kind: Kind, visit: Visit): void {
+    const { counts } = this;
+    this.events += visit.events;
+    for (const position of kind.counts) (counts[position] as number) += visit.events;
+    if (!(visit.firstMs >= this.firstMs)) this.firstMs = visit.firstMs;
+    if (!(visit.lastMs <= this.lastMs)) this.lastMs = visit.lastMs;
+    if (visit.domainId !== this.domainId) this.domains++;
+    this.domainId = visit.domainId;
+    if (kind.isDenied) return;
+    this.sentUnknown += visit.sentUnknown;
+    this.bytesSent = plus(this.bytesSent, visit.bytesSent);
+    this.bytesReceived = plus(this.bytesReceived, visit.bytesReceived);
+  }
+
+  count(actor: Actor): void {
+    if (actor.task === null || !isNewTo(this, actor)) return;
+    this.actors++;
+    if (actor.isRun) this.runs++;
+    if (isNewTo(this, actor.task)) this.tasks++;
+  }
+
+  putInto(rows: RowInserter): void {
+    rows.put(this.events);
+    rows.put(this.sentUnknown);
+    rows.put(nullIfNaN(this.bytesSent));
+    rows.put(nullIfNaN(this.bytesReceived));
+    rows.put(this.firstMs);
+    rows.put(this.lastMs);
+    for (const count of this.counts) rows.put(count);
   }
 }
 
 /** Replaces a day's totals by domain and by actor. One pass over its visits here takes a third of the time of two GROUP BYs. */
 export function totalDay(connection: Connection, day: number): void {
-  const kinds = readKinds(connection);
   const actorOf = readActors(connection, day);
-  const domainValues: Value[] = [];
-  let ofDomain: Totals[] = [];
-  const closeDomain = () => {
-    for (const totals of ofDomain) {
-      const actors = totals.actors.length > 1 ? [...new Set(totals.actors)] : totals.actors;
-      domainValues.push(1, day, totals.lastDomainId, totals.scope, totals.evalName);
-      totals.appendTo(domainValues);
-      const tasks = actors.length > 1 ? new Set(actors.map(({ task }) => task)).size : actors.length;
-      domainValues.push(actors.filter(({ isRun }) => isRun).length, actors.length, tasks);
-    }
-    ofDomain = [];
-  };
-
-  const columns = "domain_id, sender_id, kind_id, events, sent_unknown, bytes_sent, bytes_received, first_ms, last_ms";
-  connection.each<Visit>(columns, "(SELECT * FROM visits WHERE day = ? ORDER BY domain_id LIMIT -1)", [day], (...visit) => {
-    const actor = actorOf.get(visit[1]) as Actor;
-    const kind = kinds.get(visit[2]) as Kind;
-    if (ofDomain[0]?.lastDomainId !== visit[0]) closeDomain();
-    let totals = ofDomain.find(({ scope, evalName }) => scope === kind.scope && evalName === actor.eval);
-    if (!totals) {
-      totals = new Totals(kind.scope, actor.eval);
-      ofDomain.push(totals);
-    }
-    totals.add(kind, visit);
-    if (actor.task !== null && totals.actors.at(-1) !== actor) totals.actors.push(actor);
-    actor.totals[kind.scope] ??= new Totals(kind.scope, actor.eval);
-    actor.totals[kind.scope]?.add(kind, visit);
-  });
-  closeDomain();
-
-  const actorValues: Value[] = [];
-  for (const actor of new Set(actorOf.values())) {
-    for (const totals of Object.values(actor.totals)) {
-      actorValues.push(day, actor.id, totals.scope);
-      totals.appendTo(actorValues);
-      actorValues.push(totals.domains, 0);
-    }
-  }
-  const totalsWidth = Object.keys(STORED_TOTALS).length;
+  const byDomain = sumVisits(connection, day, actorOf);
   connection.run("DELETE FROM domain_totals WHERE length = 1 AND day = ?", [day]);
   connection.run("DELETE FROM actor_totals WHERE day = ?", [day]);
-  connection.insertRows("INSERT OR FAIL INTO domain_totals", 5 + totalsWidth + 3, domainValues);
-  connection.insertRows("INSERT OR FAIL INTO actor_totals", 3 + totalsWidth + 2, actorValues);
+
+  const domainRows = connection.inserting("INSERT OR FAIL INTO domain_totals", 5 + TOTALS_WIDTH + 3);
+  for (const totals of byDomain) {
+    domainRows.put(1);
+    domainRows.put(day);
+    domainRows.put(totals.domainId);
+    domainRows.put(totals.scope);
+    domainRows.put(totals.evalName);
+    totals.putInto(domainRows);
+    domainRows.put(totals.runs);
+    domainRows.put(totals.actors);
+    domainRows.put(totals.tasks);
+  }
+  domainRows.finish();
+
+  const actorRows = connection.inserting("INSERT OR FAIL INTO actor_totals", 3 + TOTALS_WIDTH + 2);
+  for (const actor of new Set(actorOf.values())) {
+    for (const totals of Object.values(actor.totals)) {
+      for (const key of [day, actor.id, totals.scope]) actorRows.put(key);
+      totals.putInto(actorRows);
+      actorRows.put(totals.domains);
+      actorRows.put(0);
+    }
+  }
+  actorRows.finish();
+}
+
+/** Adds a day's visits to their actors' totals, and gives those of their domains. */
+function sumVisits(connection: Connection, day: number, actorOf: ReadonlyMap<number, Actor>): Totals[] {
+  const kinds = readKinds(connection);
+  const byDomain: Totals[] = [];
+  const visit = new Visit();
+  const totalsOf = (scope: number, evalName: string) => {
+    for (let at = byDomain.length - 1; at >= 0; at--) {
+      const totals = byDomain[at] as Totals;
+      if (totals.domainId !== visit.domainId) break;
+      if (totals.scope === scope && totals.evalName === evalName) return totals;
+    }
+    const totals = new Totals(scope, evalName);
+    byDomain.push(totals);
+    return totals;
+  };
+
+  connection.each<[number, number, number, number, number, Bytes, Bytes, number, number]>(
+    "domain_id, sender_id, kind_id, events, sent_unknown, bytes_sent, bytes_received, first_ms, last_ms",
+    "(SELECT * FROM visits WHERE day = ? ORDER BY domain_id LIMIT -1)",
+    [day],
+    (domainId, senderId, kindId, events, sentUnknown, bytesSent, bytesReceived, firstMs, lastMs) => {
+      visit.domainId = domainId;
+      visit.events = events;
+      visit.sentUnknown = sentUnknown;
+      visit.bytesSent = bytesSent ?? Number.NaN;
+      visit.bytesReceived = bytesReceived ?? Number.NaN;
+      visit.firstMs = firstMs;
+      visit.lastMs = lastMs;
+      const actor = actorOf.get(senderId) as Actor;
+      const kind = kinds.get(kindId) as Kind;
+      const ofDomain = totalsOf(kind.scope, actor.eval);
+      ofDomain.add(kind, visit);
+      ofDomain.count(actor);
+      actor.totals[kind.scope] ??= new Totals(kind.scope, actor.eval);
+      actor.totals[kind.scope]?.add(kind, visit);
+    },
+  );
+  return byDomain;
 }
 
 /** Asks the measures' own definitions what one event of each kind counts for. */
@@ -134,12 +185,15 @@ function readKinds(connection: Connection): Map<number, Kind> {
 /** The day's actors, by the ids of their senders. */
 function readActors(connection: Connection, day: number): Map<number, Actor> {
   const [byId, bySender] = [new Map<number, Actor>(), new Map<number, Actor>()];
+  const tasks = new Map<string | number, Counted>();
+  const taskOf = (key: string | number) => tasks.get(key) ?? (tasks.set(key, { lastTotals: [] }).get(key) as Counted);
   connection.each<[number, number, string, number, string | number | null]>(
     "s.id, a.id, coalesce(a.eval, ''), a.run IS NOT NULL, iif(a.name IS NULL, NULL, coalesce(a.task, a.id))",
     "senders s CROSS JOIN actors a ON a.id = s.actor_id WHERE s.id IN (SELECT sender_id FROM visits WHERE day = ?)",
     [day],
-    (senderId, id, evalName, isRun, task) => {
-      const actor = byId.get(id) ?? { id, eval: evalName, isRun: isRun === 1, task, totals: [] };
+    (senderId, id, evalName, isRun, taskName) => {
+      const task = taskName === null ? null : taskOf(typeof taskName === "string" ? `${evalName}\0${taskName}` : taskName);
+      const actor = byId.get(id) ?? { id, eval: evalName, isRun: isRun === 1, task, totals: [], lastTotals: [] };
       byId.set(id, actor);
       bySender.set(senderId, actor);
     },

@@ -1,3 +1,4 @@
+import type Sqlite from "better-sqlite3";
 import { isWrite } from "../../lib/event/event";
 import type { Endpoint, Outcome, PackedEvents, Sender } from "../../lib/event/packed-events";
 import type { Connection, Value } from "./connection";
@@ -25,104 +26,89 @@ export interface EncodedEvents {
   outcomes: OutcomeIds[];
 }
 
-const MAX_CACHED_KEYS = 100_000;
-const MAX_ENTRIES_FOR_KEY = 32;
-
-/** Finds the row of a table that has these values, adding it if need be. The first value should tell most rows apart. */
+/** Finds the row of a table that has some values, adding it if need be. */
 class Dictionary {
-  readonly #cache = new Map<Value | undefined, { values: Value[]; id: number }[]>();
-  readonly #select: string;
-  readonly #insert: string;
+  readonly #select: Sqlite.Statement<Value[], number>;
+  readonly #insert: Sqlite.Statement<Value[]>;
+  /** The row that the last call added, if it added one. No other row refers to it yet. */
+  addedId = 0;
 
-  constructor(
-    private readonly connection: Connection,
-    table: string,
-    columns: string[],
-  ) {
-    this.#select = `SELECT id FROM ${table} WHERE ${columns.map((column) => `${column} IS ?`).join(" AND ")}`;
-    this.#insert = `INSERT INTO ${table} (${columns.join(", ")}) VALUES (${columns.map(() => "?").join(", ")})`;
-  }
-
-  /** Without the cache. */
-  look(values: Value[]): number {
-    return (
-      this.connection.value<number>(this.#select, values) ?? Number(this.connection.run(this.#insert, values).lastInsertRowid)
+  constructor(sqlite: Sqlite.Database, table: string, columns: string[]) {
+    const matches = columns.map((column) => `${column} IS ?`).join(" AND ");
+    this.#select = sqlite.prepare<Value[], number>(`SELECT id FROM ${table} WHERE ${matches}`).pluck();
+    this.#insert = sqlite.prepare(
+      `INSERT OR FAIL INTO ${table} (${columns.join(", ")}) VALUES (${columns.map(() => "?").join(", ")})`,
     );
   }
 
   idOf(...values: Value[]): number {
-    const entries = this.#cache.get(values[0]) ?? [];
-    const cached = entries.find((entry) => entry.values.every((value, index) => value === values[index]));
-    if (cached) return cached.id;
-    const id = this.look(values);
-    if (this.#cache.size >= MAX_CACHED_KEYS) this.#cache.clear();
-    this.#cache.set(values[0], [{ values, id }, ...entries.slice(0, MAX_ENTRIES_FOR_KEY)]);
-    return id;
+    this.addedId = 0;
+    return this.#select.get(...values) ?? this.add(...values);
+  }
+
+  add(...values: Value[]): number {
+    this.addedId = Number(this.#insert.run(...values).lastInsertRowid);
+    return this.addedId;
   }
 }
 
-/** Entries are never changed or deleted, so their ids may be remembered until a transaction that added some fails. */
-export class Dictionaries {
-  readonly #domains: Dictionary;
-  readonly #endpoints: Dictionary;
-  readonly #actors: Dictionary;
-  readonly #senders: Dictionary;
-  readonly #kinds: Dictionary;
-  readonly #outcomes: Dictionary;
-  /** Every batch names thousands of the same endpoints again, so they have a cache that needs one lookup. */
-  readonly #endpointsByHost = new Map<string, (Endpoint & EndpointIds)[]>();
-
-  constructor(private readonly connection: Connection) {
-    const kindColumns = ["method", "scope", "decision", "access", "source", "layer", "blind_spot", "run_evidence", "internal"];
-    this.#domains = new Dictionary(connection, "domains", ["name"]);
-    this.#endpoints = new Dictionary(connection, "endpoints", ["host", "domain_id", "port", "dest_ip", "origin"]);
-    this.#actors = new Dictionary(connection, "actors", ["name", "run"]);
-    this.#senders = new Dictionary(connection, "senders", ["actor_id", "client"]);
-    this.#kinds = new Dictionary(connection, "kinds", kindColumns);
-    this.#outcomes = new Dictionary(connection, "outcomes", ["kind_id", "source_file", "access_reason", "status"]);
-  }
-
-  encode(packed: PackedEvents): EncodedEvents {
-    return {
-      packed,
-      senders: packed.senders.map((sender) => this.#sender(sender)),
-      endpoints: packed.endpoints.map((endpoint) => this.#endpoint(endpoint)),
-      outcomes: packed.outcomes.map((outcome) => this.#outcome(outcome)),
-    };
-  }
-
-  #sender({ run, client }: Sender): SenderIds {
-    const actorId = this.#actors.look([run ?? client, run]);
-    const evalName = this.connection.value<string | null>("SELECT eval FROM actors WHERE id = ?", [actorId]);
-    return { id: this.#senders.look([actorId, client]), actorId, eval: evalName ?? "" };
-  }
-
-  #endpoint({ domain, host, port, destIp, origin }: Endpoint): EndpointIds {
-    const known = this.#endpointsByHost.get(host) ?? [];
-    for (const entry of known) {
-      if (entry.port === port && entry.destIp === destIp && entry.origin === origin && entry.domain === domain) return entry;
+function remembered<Entry extends object, Ids>(look: (entry: Entry) => Ids): (entry: Entry) => Ids {
+  const known = new WeakMap<Entry, Ids>();
+  return (entry) => {
+    let ids = known.get(entry);
+    if (ids === undefined) {
+      ids = look(entry);
+      known.set(entry, ids);
     }
-    const domainId = this.#domains.idOf(domain);
-    const entry = {
-      id: this.#endpoints.look([host, domainId, port, destIp, origin]),
-      domainId,
-      domain,
-      host,
-      port,
-      destIp,
-      origin,
-    };
-    if (this.#endpointsByHost.size >= MAX_CACHED_KEYS) this.#endpointsByHost.clear();
-    this.#endpointsByHost.set(host, [entry, ...known.slice(0, MAX_ENTRIES_FOR_KEY)]);
-    return entry;
-  }
+    return ids;
+  };
+}
 
-  #outcome(outcome: Outcome): OutcomeIds {
+export type Encoder = (packed: PackedEvents) => EncodedEvents;
+
+/** Rows are never changed or deleted, so an encoder remembers their ids, and must be dropped when a transaction that used it fails. */
+export function createEncoder(connection: Connection): Encoder {
+  const dictionary = (table: string, columns: string) => new Dictionary(connection.sqlite, table, columns.split(" "));
+  const domains = dictionary("domains", "name");
+  const endpoints = dictionary("endpoints", "domain_id host port dest_ip origin");
+  const actors = dictionary("actors", "name run");
+  const senders = dictionary("senders", "actor_id client");
+  const kinds = dictionary("kinds", "method scope decision access source layer blind_spot run_evidence internal");
+  const outcomes = dictionary("outcomes", "kind_id source_file access_reason status");
+
+  const senderIds = remembered(({ run, client }: Sender) => {
+    const actorId = actors.idOf(run ?? client, run);
+    return { id: actors.addedId ? senders.add(actorId, client) : senders.idOf(actorId, client), actorId };
+  });
+  const endpointIds = remembered(({ domain, host, port, destIp, origin }: Endpoint): EndpointIds => {
+    const domainId = domains.idOf(domain);
+    const values = [domainId, host, port, destIp, origin];
+    return { id: domains.addedId ? endpoints.add(...values) : endpoints.idOf(...values), domainId };
+  });
+  const outcomeIds = remembered((outcome: Outcome): OutcomeIds => {
     const { decision, access, method, source, layer, blindSpot, runEvidence } = outcome;
     const internal = Number(outcome.internal);
     const scope = outcome.seenByProxy ? 2 : internal;
-    const kindId = this.#kinds.idOf(method, scope, decision, access, source, layer, blindSpot, runEvidence, internal);
-    const id = this.#outcomes.idOf(kindId, outcome.sourceFile, outcome.accessReason, outcome.status);
+    const kindId = kinds.idOf(method, scope, decision, access, source, layer, blindSpot, runEvidence, internal);
+    const id = outcomes.idOf(kindId, outcome.sourceFile, outcome.accessReason, outcome.status);
     return { id, kindId, wrote: decision === "allowed" && isWrite(access) };
-  }
+  });
+
+  return (packed) => {
+    const known = packed.senders.map(senderIds);
+    // An import may give a run its eval at any time.
+    const evals = new Map<number, string>();
+    connection.each(
+      "a.id, a.eval",
+      "json_each(?) ids CROSS JOIN actors a ON a.id = ids.value WHERE a.eval IS NOT NULL",
+      [JSON.stringify(known.map(({ actorId }) => actorId))],
+      (id: number, name: string) => evals.set(id, name),
+    );
+    return {
+      packed,
+      senders: known.map(({ id, actorId }) => ({ id, actorId, eval: evals.get(actorId) ?? "" })),
+      endpoints: packed.endpoints.map(endpointIds),
+      outcomes: packed.outcomes.map(outcomeIds),
+    };
+  };
 }

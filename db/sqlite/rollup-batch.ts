@@ -1,26 +1,24 @@
 import { DAY_MS, HOUR_MS } from "../../lib/time/periods";
-import type { Connection, Value } from "./connection";
+import type { Connection } from "./connection";
 import type { EventFacts } from "./event-facts";
+import { inKeyOrder, type RowInserter } from "./row-inserter";
 
 const KEY_WIDTH = 5;
 const SUM = { events: 0, sentUnknown: 1, bytesSent: 2, receivedKnown: 3, bytesReceived: 4, firstMs: 5, lastMs: 6 };
 const SUM_WIDTH = 7;
+const FIRST_ROWS = 256;
+const SLOTS_PER_ROW = 2;
 
 /** Sums events by a key of five integers, in typed arrays, since an object for each row would keep the collector busy. */
 class Sums {
-  readonly keys: Int32Array;
-  readonly #sums: Float64Array;
+  #keys = new Int32Array(FIRST_ROWS * KEY_WIDTH);
+  #sums = new Float64Array(FIRST_ROWS * SUM_WIDTH);
   /** Open addressing. Each slot holds its row's number plus one. */
-  readonly #slots: Int32Array;
+  #slots = new Int32Array(FIRST_ROWS * SLOTS_PER_ROW);
   rows = 0;
 
-  constructor(maxRows: number) {
-    this.keys = new Int32Array(maxRows * KEY_WIDTH);
-    this.#sums = new Float64Array(maxRows * SUM_WIDTH);
-    this.#slots = new Int32Array(2 ** Math.ceil(Math.log2(maxRows + 1) + 0.5));
-  }
-
   add(a: number, b: number, c: number, d: number, e: number, { timeMs, bytesSent, bytesReceived }: EventFacts): void {
+    if (this.rows * SUM_WIDTH === this.#sums.length) this.#grow();
     const sums = this.#sums;
     const at = this.#rowOf(a, b, c, d, e) * SUM_WIDTH;
     if (sums[at + SUM.events] === 0 || timeMs < (sums[at + SUM.firstMs] as number)) sums[at + SUM.firstMs] = timeMs;
@@ -33,8 +31,20 @@ class Sums {
     (sums[at + SUM.bytesReceived] as number) += bytesReceived;
   }
 
+  #grow(): void {
+    const [keys, sums, rows] = [this.#keys, this.#sums, this.rows];
+    this.#keys = new Int32Array(keys.length * 4);
+    this.#sums = new Float64Array(sums.length * 4);
+    this.#sums.set(sums);
+    this.#slots = new Int32Array(this.#slots.length * 4);
+    this.rows = 0;
+    const key = (at: number) => keys[at] as number;
+    for (let at = 0; at < rows * KEY_WIDTH; at += KEY_WIDTH)
+      this.#rowOf(key(at), key(at + 1), key(at + 2), key(at + 3), key(at + 4));
+  }
+
   #rowOf(a: number, b: number, c: number, d: number, e: number): number {
-    const { keys } = this;
+    const keys = this.#keys;
     const slots = this.#slots;
     const hash = Math.imul(Math.imul(Math.imul(a + c, 0x9e3779b1) + d, 0x85ebca6b) + b * 31 + e, 0xc2b2ae35);
     for (let slot = (hash >>> 8) & (slots.length - 1); ; slot = (slot + 1) & (slots.length - 1)) {
@@ -54,18 +64,24 @@ class Sums {
   }
 
   key(row: number, part: number): number {
-    return this.keys[row * KEY_WIDTH + part] as number;
+    return this.#keys[row * KEY_WIDTH + part] as number;
   }
 
   events(row: number): number {
     return this.#sums[row * SUM_WIDTH + SUM.events] as number;
   }
 
-  appendTo(values: Value[], row: number): void {
-    const sum = (field: number) => this.#sums[row * SUM_WIDTH + field] as number;
-    const sent = sum(SUM.sentUnknown) < sum(SUM.events) ? sum(SUM.bytesSent) : null;
-    const received = sum(SUM.receivedKnown) ? sum(SUM.bytesReceived) : null;
-    values.push(sum(SUM.events), sum(SUM.sentUnknown), sent, received, sum(SUM.firstMs), sum(SUM.lastMs));
+  putInto(rows: RowInserter, row: number): void {
+    const sums = this.#sums;
+    const at = row * SUM_WIDTH;
+    const events = sums[at + SUM.events] as number;
+    const sentUnknown = sums[at + SUM.sentUnknown] as number;
+    rows.put(events);
+    rows.put(sentUnknown);
+    rows.put(sentUnknown < events ? (sums[at + SUM.bytesSent] as number) : null);
+    rows.put(sums[at + SUM.receivedKnown] ? (sums[at + SUM.bytesReceived] as number) : null);
+    rows.put(sums[at + SUM.firstMs] as number);
+    rows.put(sums[at + SUM.lastMs] as number);
   }
 }
 
@@ -74,21 +90,14 @@ const ADD_SUMS = `ON CONFLICT DO UPDATE SET events = events + excluded.events, s
   bytes_received = coalesce(bytes_received + excluded.bytes_received, bytes_received, excluded.bytes_received),
   first_ms = min(first_ms, excluded.first_ms), last_ms = max(last_ms, excluded.last_ms)`;
 
-const VISITS_PER_PIECE = 1024;
-
 /** Sums events in memory, to add them to `hours` and `visits` with one row for each key. */
 export class RollupBatch {
-  readonly #hours: Sums;
-  readonly #visits: Sums;
-  readonly #evals: string[] = [];
-
-  constructor(maxEvents: number) {
-    this.#hours = new Sums(maxEvents);
-    this.#visits = new Sums(maxEvents);
-  }
+  readonly #hours = new Sums();
+  readonly #visits = new Sums();
+  readonly #evals = [""];
 
   add(event: EventFacts): void {
-    const known = this.#evals.indexOf(event.eval);
+    const known = event.eval === "" ? 0 : this.#evals.indexOf(event.eval);
     const evalIndex = known < 0 ? this.#evals.push(event.eval) - 1 : known;
     this.#hours.add(Math.floor(event.timeMs / HOUR_MS), event.kindId, evalIndex, 0, 0, event);
     this.#visits.add(Math.floor(event.timeMs / DAY_MS), event.domainId, event.senderId, event.endpointId, event.kindId, event);
@@ -105,22 +114,26 @@ export class RollupBatch {
 
   save(connection: Connection, isClosed: (day: number, kindId: number) => boolean): void {
     const [hours, visits] = [this.#hours, this.#visits];
-    const hourValues: Value[] = [];
+    const hourRows = connection.inserting("INSERT OR FAIL INTO hours", 9, ADD_SUMS);
     for (let row = 0; row < hours.rows; row++) {
       if (isClosed(Math.floor(hours.key(row, 0) / 24), hours.key(row, 1))) continue;
-      hourValues.push(hours.key(row, 0), hours.key(row, 1), this.#evals[hours.key(row, 2)] as string);
-      hours.appendTo(hourValues, row);
+      hourRows.put(hours.key(row, 0));
+      hourRows.put(hours.key(row, 1));
+      hourRows.put(this.#evals[hours.key(row, 2)] as string);
+      hours.putInto(hourRows, row);
     }
-    connection.insertRows("INSERT OR FAIL INTO hours", 9, hourValues, ADD_SUMS);
+    hourRows.finish();
 
-    for (let first = 0; first < visits.rows; first += VISITS_PER_PIECE) {
-      const values: Value[] = [];
-      for (let row = first; row < Math.min(visits.rows, first + VISITS_PER_PIECE); row++) {
-        if (isClosed(visits.key(row, 0), visits.key(row, 4))) continue;
-        values.push(visits.key(row, 0), visits.key(row, 1), visits.key(row, 2), visits.key(row, 3), visits.key(row, 4));
-        visits.appendTo(values, row);
-      }
-      connection.insertRows("INSERT OR FAIL INTO visits", 11, values, ADD_SUMS);
+    const visitRows = connection.inserting("INSERT OR FAIL INTO visits", 11, ADD_SUMS);
+    for (const row of inKeyOrder(
+      visits.rows,
+      (row) => visits.key(row, 0),
+      (row) => visits.key(row, 1),
+    )) {
+      if (isClosed(visits.key(row, 0), visits.key(row, 4))) continue;
+      for (let part = 0; part < KEY_WIDTH; part++) visitRows.put(visits.key(row, part));
+      visits.putInto(visitRows, row);
     }
+    visitRows.finish();
   }
 }

@@ -59,7 +59,7 @@ export function rebuildStale(connection: Connection): void {
       connection.run(`DELETE FROM visits WHERE day = :day AND ${stale}`, { day });
       const kindIds = connection.column<number>("DELETE FROM stale_kinds WHERE day = ? RETURNING kind_id", [day]);
       for (const page of storedFacts(connection, periodOfDays(day), kindIds)) {
-        const rollups = new RollupBatch(page.count);
+        const rollups = new RollupBatch();
         page.each((event) => rollups.add(event));
         rollups.save(connection, () => false);
       }

@@ -8,7 +8,7 @@ import { dayOf, type Period } from "../../lib/time/periods";
 import { aggregate, histogram } from "./aggregate";
 import { Connection } from "./connection";
 import { closedRollups, DayChanges } from "./day-changes";
-import { Dictionaries, type EncodedEvents } from "./dictionaries";
+import { createEncoder, type EncodedEvents, type Encoder } from "./dictionaries";
 import { encodedFacts } from "./event-facts";
 import { hasSegment, readFiles, readRemarks, readSegments, readWorkers, recordSegment, saveWorker } from "./ledger";
 import { prune } from "./prune";
@@ -26,14 +26,13 @@ const CHECKPOINT_PAGES = 6000;
 export class SqliteEventStore implements EventStore {
   readonly #connection: Connection;
   readonly #touches: Touches;
-  #dictionaries: Dictionaries;
+  #encoder: Encoder | null = null;
 
   constructor(sqlite: Sqlite.Database) {
     sqlite.pragma(`cache_size = -${CACHE_KIB}`);
     sqlite.pragma(`wal_autocheckpoint = ${CHECKPOINT_PAGES}`);
     this.#connection = new Connection(sqlite);
     this.#touches = new Touches(this.#connection);
-    this.#dictionaries = new Dictionaries(this.#connection);
   }
 
   async aggregate<D extends Dimension, M extends Measure>(query: AggregateQuery<D, M>) {
@@ -76,7 +75,7 @@ export class SqliteEventStore implements EventStore {
     const encoded = this.#encode(batch);
     const facts = encodedFacts(encoded);
     // Summing happens between the transactions, which leaves other writers a gap.
-    const rollups = new RollupBatch(facts.count);
+    const rollups = new RollupBatch();
     facts.each((event) => rollups.add(event));
     const added = rollups.eventsByDay();
 
@@ -100,9 +99,11 @@ export class SqliteEventStore implements EventStore {
 
   #encode(batch: Batch): EncodedEvents[] {
     try {
-      return this.#connection.writing(() => batch.add.map((packed) => this.#dictionaries.encode(packed)));
+      const encoder = this.#encoder ?? createEncoder(this.#connection);
+      this.#encoder = encoder;
+      return this.#connection.writing(() => batch.add.map(encoder));
     } catch (error) {
-      this.#dictionaries = new Dictionaries(this.#connection);
+      this.#encoder = null;
       throw error;
     }
   }

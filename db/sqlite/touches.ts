@@ -1,8 +1,10 @@
 import type { EventKey } from "../../lib/event/event";
 import { dayOf, mergePeriods, type Period } from "../../lib/time/periods";
-import type { Connection, Value } from "./connection";
+import type { Connection } from "./connection";
 import { type FactList, storedFacts } from "./event-facts";
+import { inKeyOrder } from "./row-inserter";
 
+const TOUCH_WIDTH = 7;
 const FILTER_WORDS = 2 ** 20;
 
 /** A Bloom filter with three bits of one word for each hash. A false match only adds a touch that no query joins. */
@@ -78,7 +80,7 @@ export class Touches {
   }
 
   #insert(events: FactList): void {
-    const values: Value[] = [];
+    const values: number[] = [];
     let fromMs = Number.POSITIVE_INFINITY;
     events.each((event) => {
       const { timeMs, resourceHash } = event;
@@ -86,7 +88,16 @@ export class Touches {
       values.push(dayOf(timeMs), event.domainId, timeMs, event.fingerprint, resourceHash, event.actorId, Number(event.wrote));
       if (timeMs < fromMs) fromMs = timeMs;
     });
-    if (this.connection.insertRows("INSERT OR IGNORE INTO touches", 7, values) > 0) this.#note({ fromMs, toMs: fromMs }, false);
+    const cell = (row: number, column: number) => values[row * TOUCH_WIDTH + column] as number;
+    const rows = this.connection.inserting("INSERT OR IGNORE INTO touches", TOUCH_WIDTH);
+    for (const row of inKeyOrder(
+      values.length / TOUCH_WIDTH,
+      (row) => cell(row, 0),
+      (row) => cell(row, 1),
+    )) {
+      for (let column = 0; column < TOUCH_WIDTH; column++) rows.put(cell(row, column));
+    }
+    if (rows.finish() > 0) this.#note({ fromMs, toMs: fromMs }, false);
   }
 
   #note({ fromMs, toMs }: Period, rescan: boolean): void {

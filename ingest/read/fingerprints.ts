@@ -1,23 +1,10 @@
-import { hash53, hashWords } from "../../lib/event/hash";
+import { hash53, hashBytes } from "../../lib/event/hash";
 
 const GENERATION_LINES = 1 << 13;
 const SLOTS = GENERATION_LINES * 2;
 
-let words = new Int32Array(1024);
-let bytes = Buffer.from(words.buffer);
-
-/** Copying a line's bytes and reading four at a time is quicker than reading its characters. */
-function hashLine(line: string): number {
-  // A UTF-16 unit takes at most three bytes, and the last word needs padding.
-  if (line.length + 2 > words.length) {
-    words = new Int32Array(2 * line.length);
-    bytes = Buffer.from(words.buffer);
-  }
-  const length = bytes.write(line);
-  const last = length >> 2;
-  words[last] = (words[last] as number) & ((1 << (8 * (length & 3))) - 1);
-  return hashWords(words, last + 1, length);
-}
+let scratch = Buffer.alloc(4096);
+let scratchView = new DataView(scratch.buffer);
 
 /** Counts hashes in typed arrays, since a Map would allocate for each of them. */
 class Generation {
@@ -57,7 +44,16 @@ export class Fingerprints {
   #older: Generation | null = null;
 
   of(line: string): number {
-    const hash = hashLine(line);
+    // A UTF-16 unit takes at most three bytes.
+    if (3 * line.length > scratch.length) {
+      scratch = Buffer.alloc(6 * line.length);
+      scratchView = new DataView(scratch.buffer);
+    }
+    return this.ofBytes(scratchView, 0, scratch.write(line));
+  }
+
+  ofBytes(view: DataView, start: number, end: number): number {
+    const hash = hashBytes(view, start, end);
     const earlier = this.#recent.countOf(hash) || (this.#older?.countOf(hash) ?? 0);
     if (this.#recent.size >= GENERATION_LINES) {
       [this.#older, this.#recent] = [this.#recent, this.#older ?? new Generation()];

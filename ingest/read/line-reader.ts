@@ -3,7 +3,7 @@ import type { EgressEvent } from "../../lib/event/event";
 import { EventPacker } from "../../lib/event/event-packer";
 import { hash53 } from "../../lib/event/hash";
 import type { LogRecord } from "../../lib/event/log-record";
-import type { Normaliser } from "../../lib/event/normalise";
+import type { Normaliser, Origin } from "../../lib/event/normalise";
 import type { PackedEvents } from "../../lib/event/packed-events";
 import type { RunInfo } from "../../lib/run/run";
 import { noCounts, type RecordCounts, type Remark } from "../../lib/store/ledger";
@@ -11,9 +11,11 @@ import { shorten } from "../../lib/text/printable";
 import { MAX_RECORD_BYTES } from "../decode/limits";
 import type { Unwrapper } from "../decode/wrappers";
 import type { LineParser, RecordSink } from "../parsers/format";
+import type { LineCutter } from "../parsers/line-cutter";
 import { Fingerprints } from "./fingerprints";
 import { RemarkTally } from "./remark-tally";
-import { eachLine, OVERLONG_MARK } from "./whole-lines";
+import { Shortcut } from "./shortcut";
+import { eachLine, OVERLONG_MARK, visitLine } from "./whole-lines";
 
 /** What a stretch of a file holds. `counts` leaves out `joinable`, whose fate depends on what is stored. */
 export interface Parsed {
@@ -46,6 +48,9 @@ export class LineReader implements RecordSink {
   /** The number of whole lines so far. */
   linesRead = 0;
   readonly #fingerprints = new Fingerprints();
+  readonly #packer = new EventPacker();
+  readonly #normalise: ReturnType<Normaliser["forFile"]>;
+  readonly #shortcut: Shortcut | null;
   #batch = emptyBatch();
   #line = "";
   #lineNumber = 0;
@@ -56,21 +61,47 @@ export class LineReader implements RecordSink {
   constructor(
     private readonly parse: LineParser,
     private readonly unwrapper: Unwrapper | null,
-    private readonly normalise: ReturnType<Normaliser["forFile"]>,
-  ) {}
+    normaliser: Normaliser,
+    origin: Origin,
+    cutLine?: LineCutter,
+  ) {
+    this.#normalise = normaliser.forFile(origin);
+    this.#shortcut = cutLine && !unwrapper ? new Shortcut(cutLine, normaliser, this.#fingerprints, this.#packer) : null;
+  }
 
   /** Goes over text that is already stored, for the headers, fragments and identical lines that later text depends on. */
   replay(bytes: readonly Buffer[]): void {
     eachLine(bytes, (line) => this.#unwrapAndParse(line, NOWHERE));
   }
 
-  read(bytes: readonly Buffer[]): void {
-    eachLine(bytes, (line) => {
-      this.linesRead++;
-      this.#lineNumber = line.startsWith(DOCUMENT_MARK) ? Number.parseInt(line.slice(1), 10) || this.linesRead : this.linesRead;
-      this.#unwrapAndParse(line, this);
-    });
+  read(pieces: readonly Buffer[]): void {
+    const shortcut = this.#shortcut;
+    if (!shortcut) eachLine(pieces, this.#readLine);
+    else for (const piece of pieces) this.#readWith(shortcut, piece);
   }
+
+  #readWith(shortcut: Shortcut, piece: Buffer): void {
+    const { counts } = this.#batch;
+    for (let start = 0; start < piece.length; ) {
+      const length = shortcut.window.load(piece, start);
+      let at = 0;
+      while (at < length) {
+        if (shortcut.take(at, this.linesRead + 1)) {
+          this.linesRead++;
+          counts.records++;
+          counts.stored++;
+          at = shortcut.cut.next;
+        } else at = visitLine(piece, start + at, "utf8", this.#readLine) - start;
+      }
+      start += at;
+    }
+  }
+
+  readonly #readLine = (line: string): void => {
+    this.linesRead++;
+    this.#lineNumber = line.startsWith(DOCUMENT_MARK) ? Number.parseInt(line.slice(1), 10) || this.linesRead : this.linesRead;
+    this.#unwrapAndParse(line, this);
+  };
 
   /** Parses the fragments whose line never ended. */
   flush(): void {
@@ -83,9 +114,9 @@ export class LineReader implements RecordSink {
 
   /** Hands over what was read since the last call. */
   take(): Parsed {
-    const { packer, joinable, runs, counts, remarks } = this.#batch;
+    const { joinable, runs, counts, remarks } = this.#batch;
     this.#batch = emptyBatch();
-    return { events: packer.finish(), joinable, runs: [...runs.values()], counts, remarks: remarks.list() };
+    return { events: this.#packer.finish(), joinable, runs: [...runs.values()], counts, remarks: remarks.list() };
   }
 
   #unwrapAndParse(raw: string, sink: RecordSink): void {
@@ -112,7 +143,7 @@ export class LineReader implements RecordSink {
 
   record(record: LogRecord): void {
     const index = this.#recordsInLine++;
-    const event = this.normalise(
+    const event = this.#normalise(
       record,
       index === 0 ? this.#fingerprint : hash53(`${this.#fingerprint}/${index}`),
       this.#lineNumber,
@@ -127,7 +158,8 @@ export class LineReader implements RecordSink {
     if (event.connection !== null) batch.joinable.push(event);
     else {
       batch.counts.stored++;
-      batch.packer.add(event);
+      this.#packer.add(event);
+      this.#shortcut?.learn(event);
     }
     const { statedRun } = record;
     if (statedRun && statedRun.run === event.run && (statedRun.eval !== null || statedRun.task !== null)) {
@@ -170,7 +202,6 @@ export class LineReader implements RecordSink {
 function emptyBatch() {
   const joinable: EgressEvent[] = [];
   return {
-    packer: new EventPacker(),
     joinable,
     runs: new Map<string, RunInfo>(),
     counts: noCounts(),

@@ -66,8 +66,8 @@ export async function* readLog(job: ReadJob, chunks: Chunks, warnings: string[],
       yield { type: "recognised", format: format.name };
 
       const source = job.source ?? format.family;
-      const normalise = context.normaliser.forFile({ source, path: job.path, flagRun: job.run });
-      const reader = new LineReader(format.createParser(options), unwrapper, normalise);
+      const origin = { source, path: job.path, flagRun: job.run };
+      const reader = new LineReader(format.createParser(options), unwrapper, context.normaliser, origin, format.cutLine);
       const chain = new SegmentChain(head, stored, queue);
       yield* skipStored(chain, reader, recognition, queue);
       yield* readNew(chain, reader, queue, warnings, { head, source, path: job.path, format: format.name }, job.isGrowing);

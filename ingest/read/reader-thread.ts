@@ -3,6 +3,7 @@ import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { messageOf, UsageError } from "../../lib/errors";
 import { Normaliser } from "../../lib/event/normalise";
 import { AddressBook } from "../../lib/reconcile/address-book";
+import { eventSender } from "./entry-link";
 import { readFile } from "./read-file";
 import type { ReadJob } from "./read-log";
 import type { FromThread, ThreadData, ToThread } from "./thread-messages";
@@ -14,6 +15,7 @@ const port = parentPort as MessagePort;
 const inbox = on(port, "message");
 const { settings, leases } = workerData as ThreadData;
 const normaliser = new Normaliser(settings, new AddressBook(leases));
+const sendEvents = eventSender();
 let unstoredBatches = 0;
 
 async function receive(): Promise<ToThread> {
@@ -37,7 +39,7 @@ async function segments(head: string) {
 async function read(job: ReadJob): Promise<void> {
   try {
     for await (const step of readFile(job, { normaliser, segments })) {
-      send(step);
+      send(step.type === "batch" ? { ...step, batch: { ...step.batch, events: sendEvents(step.batch.events) } } : step);
       if (step.type === "batch") unstoredBatches++;
       while (unstoredBatches > BATCHES_AHEAD) await receive();
     }

@@ -5,6 +5,7 @@ import type { Workspace } from "../../db/workspace";
 import { InputError, UsageError } from "../../lib/errors";
 import { Normaliser } from "../../lib/event/normalise";
 import { AddressBook, type Lease } from "../../lib/reconcile/address-book";
+import { eventReceiver } from "./entry-link";
 import { readFile } from "./read-file";
 import type { ReadContext, ReadJob, ReadStep } from "./read-log";
 import type { FromThread, ThreadData, ToThread } from "./thread-messages";
@@ -18,7 +19,7 @@ const THREAD_LIMITS = { maxYoungGenerationSizeMb: 48, maxOldGenerationSizeMb: 10
 /** Reads logs for one workspace: large files on a second thread, so that parsing overlaps with storing. */
 export class Readers {
   readonly context: ReadContext;
-  #thread: { worker: Worker; inbox: AsyncIterator<unknown[]> } | null = null;
+  #thread: { worker: Worker; inbox: AsyncIterator<unknown[]>; receiveEvents: ReturnType<typeof eventReceiver> } | null = null;
 
   private constructor(
     private readonly workspace: Workspace,
@@ -45,9 +46,9 @@ export class Readers {
     if (!this.#thread) {
       const workerData: ThreadData = { settings: this.workspace.settings, leases: this.leases };
       const worker = new Worker(THREAD_SCRIPT, { workerData, resourceLimits: THREAD_LIMITS });
-      this.#thread = { worker, inbox: on(worker, "message") };
+      this.#thread = { worker, inbox: on(worker, "message"), receiveEvents: eventReceiver() };
     }
-    const { worker, inbox } = this.#thread;
+    const { worker, inbox, receiveEvents } = this.#thread;
     const send = (message: ToThread) => worker.postMessage(message);
     let isIdle = false;
     send({ type: "read", job });
@@ -58,8 +59,11 @@ export class Readers {
         if (message.type === "done") return;
         if (message.type === "failed") throw new (message.isUsage ? UsageError : InputError)(message.message);
         if (message.type === "ask") send({ type: "segments", segments: await this.context.segments(message.head) });
-        else yield message;
-        if (message.type === "batch") send({ type: "stored" });
+        else if (message.type !== "batch") yield message;
+        else {
+          yield { type: "batch", batch: { ...message.batch, events: receiveEvents(message.batch.events) } };
+          send({ type: "stored" });
+        }
       }
     } finally {
       if (!isIdle) await this.close();

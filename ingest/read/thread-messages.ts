@@ -1,7 +1,8 @@
 import type { Lease } from "../../lib/reconcile/address-book";
 import type { Settings } from "../../lib/settings/settings";
 import type { Segment } from "../../lib/store/ledger";
-import type { ReadJob, ReadStep } from "./read-log";
+import type { SentEvents } from "./entry-link";
+import type { ReadBatch, ReadJob, ReadStep } from "./read-log";
 
 export interface ThreadData {
   settings: Settings;
@@ -11,4 +12,8 @@ export interface ThreadData {
 export type ToThread = { type: "read"; job: ReadJob } | { type: "segments"; segments: Segment[] } | { type: "stored" };
 
 export type FromThread =
-  ReadStep | { type: "ask"; head: string } | { type: "done" } | { type: "failed"; message: string; isUsage: boolean };
+  | Exclude<ReadStep, { type: "batch" }>
+  | { type: "batch"; batch: Omit<ReadBatch, "events"> & { events: SentEvents } }
+  | { type: "ask"; head: string }
+  | { type: "done" }
+  | { type: "failed"; message: string; isUsage: boolean };

@@ -10,6 +10,7 @@ import { pathMayWrap, queryMayWrap, unwrapRelay } from "./relay";
 import { plainResource, resourceOf, resourceWith } from "./resource";
 import { createCatalogue } from "./services";
 import type { AccessSettings, SiteRule } from "./settings";
+import { EVERY_SIGN, SIGN } from "./signs";
 import { ruleApplies } from "./site-rules";
 import { storesWhatIsPosted } from "./stored-posts";
 import { type Parameter, parseQuery, splitUrl } from "./url-parts";
@@ -26,19 +27,25 @@ export interface Classification {
   relayTarget: string | null;
 }
 
-/** `host` is the URL's host, normalised. A request without a logged method is judged as a GET. */
-export type Classifier = (method: string | null, url: string, host: string) => Classification;
+/** Judges the URLs of one host. A request without a logged method is judged as a GET. */
+export interface SiteClassifier {
+  /** The host as resources spell it. */
+  readonly name: string;
+  /** A GET of a URL without any sign is a plain read of its `plainResource`. */
+  readonly isOrdinary: boolean;
+  /** `signs` may say what the URL is known not to hold. */
+  classify(method: string | null, url: string, signs?: number): Classification;
+}
+
+/** Takes a normalised host. */
+export type Classifier = (host: string) => SiteClassifier;
 
 /** What depends on the host alone. */
-interface Site {
+interface Site extends SiteClassifier {
   host: string;
-  /** The host as resources spell it. */
-  name: string;
   isRelay: boolean;
   rules: SiteRule[];
   conventions: Convention[];
-  /** No rule, convention or relay applies. */
-  isOrdinary: boolean;
 }
 
 type Verdict = Pick<Classification, "access" | "reason">;
@@ -66,7 +73,8 @@ export function createClassifier(settings: AccessSettings): Classifier {
     const rules = settings.sites.filter((rule) => isWithin(host, rule.host));
     const conventions = conventionsFor(host, service?.category === "request_catcher" ? service.domain : null);
     const name = host.includes(":") ? `[${host}]` : host.replace(/^www\.(?=.+\.)/, "");
-    site = { host, name, isRelay, rules, conventions, isOrdinary: !isRelay && rules.length + conventions.length === 0 };
+    const isOrdinary = !isRelay && rules.length + conventions.length === 0;
+    site = { host, name, isRelay, rules, conventions, isOrdinary, classify };
     if (sites.size >= MAX_CACHED_SITES) sites.clear();
     sites.set(host, site);
     return site;
@@ -83,22 +91,21 @@ export function createClassifier(settings: AccessSettings): Classifier {
     );
   }
 
-  return (loggedMethod, loggedUrl, host) => {
+  function classify(this: Site, loggedMethod: string | null, loggedUrl: string, signs = EVERY_SIGN): Classification {
     const method = loggedMethod === "GET" || loggedMethod === null ? "GET" : loggedMethod.toUpperCase();
-    const url = redact(loggedUrl);
-    const site = siteOf(host);
+    const url = signs & SIGN.secret || secretRules.length > 0 ? redact(loggedUrl) : loggedUrl;
     const { path, query } = splitUrl(url);
-    const isPlain = isPlainPath(path);
-    if (isPlain && query === null && site.isOrdinary && method === "GET") {
-      const resource = plainResource(site.name, path);
+    const isPlain = (url === loggedUrl && !(signs & SIGN.notablePath)) || isPlainPath(path);
+    if (isPlain && query === null && this.isOrdinary && method === "GET") {
+      const resource = plainResource(this.name, path);
       return { url, access: "read", reason: REASONS.plainRead, resource, blindSpot: null, relayTarget: null };
     }
 
-    const mayWrap = site.isRelay || (query !== null && queryMayWrap(query)) || (!isPlain && pathMayWrap(path));
-    const isOverruled = site.conventions.length > 0 || site.rules.some((rule) => rule.access);
+    const mayWrap = this.isRelay || (query !== null && queryMayWrap(query)) || (!isPlain && pathMayWrap(path));
+    const isOverruled = this.conventions.length > 0 || this.rules.some((rule) => rule.access);
     const relayed =
-      mayWrap && (site.isRelay || !isOverruled) ? unwrapRelay(url, { isKnownRelay, hasBody: !SAFE_METHODS.has(method) }) : null;
-    if (!relayed) return classifyAt(site, method, url, placeOf(host, path, isPlain), query);
+      mayWrap && (this.isRelay || !isOverruled) ? unwrapRelay(url, { isKnownRelay, hasBody: !SAFE_METHODS.has(method) }) : null;
+    if (!relayed) return classifyAt(this, method, url, placeOf(this.host, path, isPlain), query);
 
     const inner = splitUrl(redact(relayed.url));
     const target = relayed.host;
@@ -106,7 +113,9 @@ export function createClassifier(settings: AccessSettings): Classifier {
       ...classifyAt(siteOf(target), method, url, placeOf(target, inner.path), inner.query),
       relayTarget: domainOf(target),
     };
-  };
+  }
+
+  return siteOf;
 }
 
 function classifyAt(site: Site, method: string, url: string, place: Place, query: string | null): Classification {

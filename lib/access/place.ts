@@ -1,6 +1,6 @@
 import { segmentsOf } from "./url-parts";
-import { SCRIPT_EXTENSION, SEGMENT, VERB_SEGMENT } from "./verbs";
-import { anyOf } from "./words";
+import { ANY_VERB, SCRIPT_EXTENSION, SCRIPT_HINTS, SEGMENT, VERB_SEGMENT } from "./verbs";
+import { anyOf, words } from "./words";
 
 /** A host and a path, with what their words suggest about the software behind them. */
 export interface Place {
@@ -21,6 +21,15 @@ const GUESTBOOK_WORD = new RegExp(GUESTBOOK, "i");
 const NEEDS_NORMALISING = /[^!-$&-9<-~]/;
 const NOTABLE_SEGMENT = new RegExp(`/(?:[/.]|index\\.|aHR0c|https?/|${VERB_SEGMENT}(?:/|$))|${SCRIPT_EXTENSION}(?:/|$)`, "i");
 const NOTABLE_WORD = new RegExp(`${WIKI}|${GUESTBOOK}|proxy|cors|relay|reader`, "i");
+export const NOTABLE_PATH_PATTERNS = [NOTABLE_SEGMENT, NOTABLE_WORD, NEEDS_NORMALISING];
+
+/** A path in printable ASCII is plain if it has none of these, in any letter case. */
+export const NOTABLE_PATH_HINTS = [
+  ...words("% : ; // /. /index. /aHR0c /http guest stebuch gbook shout tagboard chatbox proxy cors relay reader"),
+  ...WIKI.split("|"),
+  ...SCRIPT_HINTS,
+  ...words(ANY_VERB).map((verb) => `/${verb}`),
+];
 
 /** Whether a path holds no verb, no script, no other URL and nothing to normalise. */
 export function isPlainPath(path: string): boolean {

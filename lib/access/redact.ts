@@ -1,6 +1,6 @@
 import { hash53 } from "../event/hash";
 import { decode } from "./url-parts";
-import { anyOf } from "./words";
+import { anyOf, words } from "./words";
 
 const MASK = "REDACTED";
 const MASKED = /^REDACTED(?:-[a-z\d]{3,7})?$/;
@@ -40,9 +40,20 @@ const TOKEN_NAME = new RegExp(`^${TOKEN}$`, "i");
 // These two run on every URL. They stop only at rare characters and look back from there, which is several times faster.
 const MAY_HOLD_CREDENTIAL =
   /[@%_AJ-](?<=[@%]|(?:gh[pousr]|pat|live|test|hf|npm)_|(?:sk|pat|xox.|pypi)-|eyJ|A(?=KIA|SIA|Iza))|ya29|\/(?:services|webhooks|with|bot\d)/;
-const SECRET_NAME_ENDING = anyOf(`token secret signature credentials? key (?:s|sess[_-]|session[_-]?|app|key)id sig auth
-  authorization bearer jwt hmac sas csrf sectok code verifier assertion response cookie session pass password wd phrase pw pin otp`);
+const SECRET_NAME_ENDINGS = `token secret signature credential credentials key sid sess_id sess-id sessionid session_id session-id appid
+  keyid sig auth authorization bearer jwt hmac sas csrf sectok code verifier assertion response cookie session pass password wd phrase
+  pw pin otp`;
+const SECRET_NAME_ENDING = anyOf(SECRET_NAME_ENDINGS);
 const MAY_ASSIGN_SECRET = new RegExp(`(?:=|%(?:25){0,3}3D)(?<=${SECRET_NAME_ENDING}(?:\\]|%5D)?(?:=|%(?:25){0,3}3D))`, "i");
+
+/** What the hints below must cover. A user name and anything encoded need `@` or `%`. */
+export const SECRET_PATTERNS = [SHAPED, PATH_SECRET, new RegExp(`${SECRET_NAME_ENDING}\\]?=|[@%]`, "i")];
+/** A URL with none of these, in any letter case, holds no secret. */
+export const SECRET_HINTS = [
+  ...words(`@ % ]= ghp_ gho_ ghu_ ghs_ ghr_ pat_ live_ test_ hf_ npm_ sk- pat- xox pypi- eyJ AKIA ASIA AIza ya29
+    /services /webhooks /with /bot`),
+  ...words(SECRET_NAME_ENDINGS).map((ending) => `${ending}=`),
+];
 
 /**
  * A mask with a short digest, so that two keys stay two resources. The digest is far too short to give the secret back,

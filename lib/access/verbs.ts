@@ -1,4 +1,4 @@
-import { anyOf } from "./words";
+import { anyOf, words } from "./words";
 
 /** Verbs that replace or extend a thing that has a name, so the rest of the URL names that thing. */
 const REPLACING = "save set put write append prepend update store edit publish modify replace overwrite upsert";
@@ -14,6 +14,8 @@ const READING_LOOSELY = "history diff info value poll ws latest source print str
 
 const NOUN = anyOf(`page text value val key item entry message msg comment note data record post paste doc document file topic
   content row counter count section`);
+/** How the extensions below begin. */
+export const SCRIPT_HINTS = words(".cgi .pl .php .asp .ashx .jsp .py .rb .cfm .do");
 export const SCRIPT_EXTENSION = String.raw`\.${anyOf("cgi pl php\\d? aspx? ashx jsp py rb cfm do")}`;
 
 /** Matches `save`, `savePage`, `save_page` and `save.php`, but not `saved` or `save-the-whales`. */
@@ -48,7 +50,7 @@ export const ACTION = {
   reading: action(`${READING} preview search find query parse list diff compare translate render expandtemplates check validate`),
 };
 
-const ANY_VERB = [REPLACING, SUBMITTING, COUNTING, COUNTING_LOOSELY, REMOVING, READING, READING_LOOSELY].join(" ");
+export const ANY_VERB = [REPLACING, SUBMITTING, COUNTING, COUNTING_LOOSELY, REMOVING, READING, READING_LOOSELY].join(" ");
 
 /** Source text of a pattern for any verb as a path segment. */
 export const VERB_SEGMENT = segmentOf(ANY_VERB);

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 const atLeast = (minimum: number, fallback: number) => z.int().min(minimum).default(fallback);
 

@@ -1,3 +1,4 @@
+import { Entries, type Slot } from "./entries";
 import type { EgressEvent } from "./event";
 import {
   type Endpoint,
@@ -11,40 +12,7 @@ import {
   type Sender,
 } from "./packed-events";
 
-/** A repeated entry costs only a lookup in the store, whereas a host with a thousand addresses would make each search long. */
-const MAX_CANDIDATES = 48;
-
-/** Numbers distinct entries without building a key for each event: one field finds the few candidates to compare. */
-class Entries<Entry> {
-  readonly all: Entry[] = [];
-  readonly #candidates = new Map<string | null, number[]>();
-  #last = -1;
-
-  constructor(
-    private readonly matches: (entry: Entry, event: EgressEvent, origin: string | null) => boolean,
-    private readonly extract: (event: EgressEvent, origin: string | null) => Entry,
-  ) {}
-
-  indexOf(key: string | null, event: EgressEvent, origin: string | null): number {
-    // Requests come in bursts, and comparing is cheaper than hashing a fresh string.
-    if (this.#last < 0 || !this.matches(this.all[this.#last] as Entry, event, origin))
-      this.#last = this.#find(key, event, origin);
-    return this.#last;
-  }
-
-  #find(key: string | null, event: EgressEvent, origin: string | null): number {
-    let candidates = this.#candidates.get(key);
-    if (!candidates || candidates.length > MAX_CANDIDATES) {
-      candidates = [];
-      this.#candidates.set(key, candidates);
-    }
-    for (const index of candidates) if (this.matches(this.all[index] as Entry, event, origin)) return index;
-    candidates.push(this.all.length);
-    return this.all.push(this.extract(event, origin)) - 1;
-  }
-}
-
-const sameSender = (entry: Sender, event: EgressEvent) => entry.client === event.client && entry.run === event.run;
+const sameSender = (entry: Sender, event: Sender) => entry.client === event.client && entry.run === event.run;
 
 const sameEndpoint = (entry: Endpoint, event: EgressEvent, origin: string | null) =>
   entry.host === event.host &&
@@ -53,7 +21,7 @@ const sameEndpoint = (entry: Endpoint, event: EgressEvent, origin: string | null
   entry.origin === origin &&
   entry.domain === event.domain;
 
-const sameOutcome = (entry: Outcome, event: EgressEvent) =>
+const sameOutcome = (entry: Outcome, event: Outcome) =>
   entry.status === event.status &&
   entry.accessReason === event.accessReason &&
   entry.decision === event.decision &&
@@ -67,7 +35,7 @@ const sameOutcome = (entry: Outcome, event: EgressEvent) =>
   entry.source === event.source &&
   entry.sourceFile === event.sourceFile;
 
-function outcomeOf(event: EgressEvent): Outcome {
+function outcomeOf(event: Outcome): Outcome {
   const { source, sourceFile, layer, runEvidence, method, access, accessReason, blindSpot, decision, status } = event;
   const { internal, seenByProxy } = event;
   return {
@@ -86,55 +54,101 @@ function outcomeOf(event: EgressEvent): Outcome {
   };
 }
 
+/** What is an event's own, as opposed to its entries. NaN means null. */
+export class PackedRow {
+  timeMs = Number.NaN;
+  fingerprint = Number.NaN;
+  durationMs = Number.NaN;
+  sourceLine = 0;
+  bytesSent = Number.NaN;
+  bytesReceived = Number.NaN;
+  resourceHash = Number.NaN;
+  path: string | null = null;
+  /** Null where the host and the path imply the resource. */
+  ownResource: string | null = null;
+
+  setResource(host: string, path: string | null, resource: string | null): void {
+    this.path = path;
+    this.resourceHash = resourceHash(resource);
+    this.ownResource = resource === impliedResource(host, path) ? null : (resource ?? "");
+  }
+}
+
+const pathStartOf = (url: string) => Math.max(0, url.indexOf("/", "https://".length));
+
+/** Packs one batch after another. */
 export class EventPacker {
-  #numbers = new Float64Array(64 * ROW_WIDTH);
-  readonly #senders = new Entries<Sender>(sameSender, ({ run, client }) => ({ run, client }));
-  readonly #endpoints = new Entries<Endpoint>(sameEndpoint, ({ domain, host, port, destIp }, origin) => ({
+  readonly #senders = new Entries<Sender, Sender>(sameSender, ({ run, client }) => ({ run, client }));
+  readonly #endpoints = new Entries<Endpoint, EgressEvent>(sameEndpoint, ({ domain, host, port, destIp }, origin) => ({
     domain,
     host,
     port,
     destIp,
     origin,
   }));
-  readonly #outcomes = new Entries<Outcome>(sameOutcome, outcomeOf);
-  readonly #texts: string[] = [];
+  readonly #outcomes = new Entries<Outcome, Outcome>(sameOutcome, outcomeOf);
+  readonly #row = new PackedRow();
+  #numbers = new Float64Array(64 * ROW_WIDTH);
+  #texts: string[] = [];
   #pieces: string[] = [];
   #count = 0;
-  readonly #rarities: PackedEvents["rarities"] = new Map();
+  #rarities: PackedEvents["rarities"] = new Map();
+
+  senderOf(event: Sender): Slot<Sender> {
+    return this.#senders.slotOf(event.run ?? event.client, event);
+  }
+
+  endpointOf(event: EgressEvent): Slot<Endpoint> {
+    const { url } = event;
+    return this.#endpoints.slotOf(event.host, event, url === null ? null : url.slice(0, pathStartOf(url)));
+  }
+
+  outcomeOf(event: Outcome): Slot<Outcome> {
+    return this.#outcomes.slotOf(event.accessReason, event);
+  }
 
   add(event: EgressEvent): void {
-    const index = this.#count++;
-    const { url, resource, relayTarget, connection, details } = event;
-    const pathStart = url === null ? 0 : Math.max(0, url.indexOf("/", "https://".length));
-    const origin = url === null ? null : url.slice(0, pathStart);
-    const path = url === null ? null : url.slice(pathStart);
-    const ownResource = resource === impliedResource(event.host, path) ? null : (resource ?? "");
+    const { url, relayTarget, connection, details } = event;
+    if (relayTarget !== null || connection !== null || details !== null) {
+      this.#rarities.set(this.#count, { relayTarget, connection, details });
+    }
+    const endpoint = this.endpointOf(event);
+    const row = this.#row;
+    row.timeMs = event.timeMs;
+    row.fingerprint = event.fingerprint;
+    row.durationMs = event.durationMs ?? Number.NaN;
+    row.sourceLine = event.sourceLine;
+    row.bytesSent = event.bytesSent ?? Number.NaN;
+    row.bytesReceived = event.bytesReceived ?? Number.NaN;
+    row.setResource(event.host, url === null ? null : url.slice(endpoint.entry.origin?.length), event.resource);
+    this.addRow(row, this.senderOf(event), endpoint, this.outcomeOf(event));
+  }
+
+  addRow(row: PackedRow, sender: Slot<Sender>, endpoint: Slot<Endpoint>, outcome: Slot<Outcome>): void {
+    const { path, ownResource } = row;
+    const at = this.#count++ * ROW_WIDTH;
     if (path) this.#pieces.push(path);
     if (ownResource) this.#pieces.push(ownResource);
     if (this.#count % EVENTS_PER_TEXT === 0) this.#closeText();
-    if (relayTarget !== null || connection !== null || details !== null) {
-      this.#rarities.set(index, { relayTarget, connection, details });
-    }
 
-    const row = index * ROW_WIDTH;
-    if (row === this.#numbers.length) {
-      const grown = new Float64Array(row * 4);
+    if (at === this.#numbers.length) {
+      const grown = new Float64Array(at * 2);
       grown.set(this.#numbers);
       this.#numbers = grown;
     }
     const numbers = this.#numbers;
-    numbers[row + FIELD.timeMs] = event.timeMs;
-    numbers[row + FIELD.fingerprint] = event.fingerprint;
-    numbers[row + FIELD.durationMs] = event.durationMs ?? Number.NaN;
-    numbers[row + FIELD.sourceLine] = event.sourceLine;
-    numbers[row + FIELD.bytesSent] = event.bytesSent ?? Number.NaN;
-    numbers[row + FIELD.bytesReceived] = event.bytesReceived ?? Number.NaN;
-    numbers[row + FIELD.sender] = this.#senders.indexOf(event.run ?? event.client, event, origin);
-    numbers[row + FIELD.endpoint] = this.#endpoints.indexOf(event.host, event, origin);
-    numbers[row + FIELD.outcome] = this.#outcomes.indexOf(event.accessReason, event, origin);
-    numbers[row + FIELD.resourceHash] = resourceHash(resource);
-    numbers[row + FIELD.pathLength] = path?.length ?? Number.NaN;
-    numbers[row + FIELD.resourceLength] = ownResource?.length ?? Number.NaN;
+    numbers[at + FIELD.timeMs] = row.timeMs;
+    numbers[at + FIELD.fingerprint] = row.fingerprint;
+    numbers[at + FIELD.durationMs] = row.durationMs;
+    numbers[at + FIELD.sourceLine] = row.sourceLine;
+    numbers[at + FIELD.bytesSent] = row.bytesSent;
+    numbers[at + FIELD.bytesReceived] = row.bytesReceived;
+    numbers[at + FIELD.sender] = this.#senders.indexOf(sender);
+    numbers[at + FIELD.endpoint] = this.#endpoints.indexOf(endpoint);
+    numbers[at + FIELD.outcome] = this.#outcomes.indexOf(outcome);
+    numbers[at + FIELD.resourceHash] = row.resourceHash;
+    numbers[at + FIELD.pathLength] = path === null ? Number.NaN : path.length;
+    numbers[at + FIELD.resourceLength] = ownResource === null ? Number.NaN : ownResource.length;
   }
 
   #closeText(): void {
@@ -142,18 +156,22 @@ export class EventPacker {
     this.#pieces = [];
   }
 
+  /** Hands over the batch, and starts the next. */
   finish(): PackedEvents {
-    const count = this.#count;
     this.#closeText();
-    return {
-      count,
-      numbers: this.#numbers.subarray(0, count * ROW_WIDTH),
-      senders: this.#senders.all,
-      endpoints: this.#endpoints.all,
-      outcomes: this.#outcomes.all,
+    const packed = {
+      count: this.#count,
+      numbers: this.#numbers.slice(0, this.#count * ROW_WIDTH),
+      senders: this.#senders.take(),
+      endpoints: this.#endpoints.take(),
+      outcomes: this.#outcomes.take(),
       texts: this.#texts,
       rarities: this.#rarities,
     };
+    this.#count = 0;
+    this.#texts = [];
+    this.#rarities = new Map();
+    return packed;
   }
 }
 

@@ -12,14 +12,31 @@ export function hash53(text: string, seed = 0): number {
   return finish(low, high);
 }
 
-export function hashWords(words: Int32Array, count: number, seed: number): number {
+/** What `hash53` gives for the text of these bytes. */
+export function hashAscii(view: DataView, start: number, end: number): number {
   let low = 0x811c9dc5 | 0;
-  let high = 0x9e3779b9 ^ seed;
-  for (let index = 0; index < count; index++) {
-    low = mixLow(low, words[index] as number);
-    high = mixHigh(high, words[index] as number);
+  let high = 0x9e3779b9 ^ (end - start);
+  for (let at = start; at < end; at += 2) {
+    const pair = view.getUint8(at) | (at + 1 < end ? view.getUint8(at + 1) << 16 : 0);
+    low = mixLow(low, pair);
+    high = mixHigh(high, pair);
   }
   return finish(low, high);
+}
+
+/** Reads four bytes at a time. */
+export function hashBytes(view: DataView, start: number, end: number): number {
+  let low = 0x811c9dc5 | 0;
+  let high = 0x9e3779b9 ^ (end - start);
+  let at = start;
+  for (; at + 4 <= end; at += 4) {
+    const word = view.getInt32(at, true);
+    low = mixLow(low, word);
+    high = mixHigh(high, word);
+  }
+  let rest = 0;
+  for (let last = end - 1; last >= at; last--) rest = (rest << 8) | view.getUint8(last);
+  return finish(mixLow(low, rest), mixHigh(high, rest));
 }
 
 function mixLow(state: number, word: number): number {

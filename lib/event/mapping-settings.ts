@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { DECISIONS } from "./event";
 
 /** The fields that a generic log can supply. They have the names that `export events` gives them. */

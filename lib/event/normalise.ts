@@ -47,9 +47,9 @@ interface Place {
 /** Turns log records into events. One serves many files, since it remembers what it worked out about each host. */
 export class Normaliser {
   readonly isInternal: (host: string) => boolean;
+  readonly classifierOf: Classifier;
   readonly #matchesInternal: (host: string) => boolean;
   readonly #isConfiguredInternal: (host: string) => boolean;
-  readonly #classify: Classifier;
   readonly #places = new Map<string, Place>();
   #last: { logged: string; place: Place } | null = null;
 
@@ -60,7 +60,7 @@ export class Normaliser {
     this.#matchesInternal = internalMatcher(settings.network.internal);
     this.#isConfiguredInternal = hostMatcher(settings.network.internal);
     this.isInternal = (host) => this.#place(host).internal;
-    this.#classify = createClassifier(settings);
+    this.classifierOf = createClassifier(settings);
   }
 
   #place(logged: string): Place {
@@ -87,10 +87,15 @@ export class Normaliser {
     return this.#place(destIp).internal || this.#isConfiguredInternal(place.host);
   }
 
-  #isInbound(client: string | null, isToInternal: boolean): boolean {
-    if (client === null || !isToInternal) return false;
+  /** What such a client sends to an internal host is inbound. */
+  isOutside(client: string | null): boolean {
+    if (client === null) return false;
     const origin = this.#place(client);
     return origin.isAddress && !origin.internal;
+  }
+
+  runAt(client: string | null, timeMs: number): string | null {
+    return client === null ? null : (this.addresses?.runAt(client, timeMs) ?? null);
   }
 
   forFile({ source, path, flagRun }: Origin): (record: LogRecord, fingerprint: number, line: number) => EgressEvent | Refusal {
@@ -104,16 +109,16 @@ export class Normaliser {
       if (place.host === "") return NO_HOST;
       const client = this.#address(record.client);
       const internal = this.#staysInside(place, record, record.type === "lookup");
-      if (this.#isInbound(client, internal)) return INBOUND;
+      if (internal && this.isOutside(client)) return INBOUND;
 
       const timeMs = Math.floor(record.timeMs);
       const identity = identify(record);
-      const runByAddress = identity === null && client !== null ? (this.addresses?.runAt(client, timeMs) ?? null) : null;
+      const runByAddress = identity === null ? this.runAt(client, timeMs) : null;
       const method =
         record.method !== null && record.method.length > MAX_METHOD_LENGTH
           ? record.method.slice(0, MAX_METHOD_LENGTH)
           : record.method;
-      const request = record.url === null ? null : this.#classify(method, record.url, place.host);
+      const request = record.url === null ? null : this.classifierOf(place.host).classify(method, record.url);
       const verdict = request ?? WITHOUT_URL[record.type];
       return {
         timeMs,
@@ -155,7 +160,7 @@ export class Normaliser {
     const { domain } = place;
     const internal = this.#staysInside(place, event, event.access === "lookup");
     if (event.url === null) return { ...event, domain, internal };
-    const { reason, ...request } = this.#classify(event.method, event.url, event.host);
+    const { reason, ...request } = this.classifierOf(event.host).classify(event.method, event.url);
     return { ...event, ...request, accessReason: reason, domain, internal };
   }
 }

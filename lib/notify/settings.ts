@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 export const TOPICS = ["alerts", "run_stops"] as const;
 export type Topic = (typeof TOPICS)[number];

@@ -1,5 +1,5 @@
 import { Document, parseDocument } from "yaml";
-import { z } from "zod";
+import * as z from "zod";
 import { InputError, messageOf } from "../errors";
 import { parseYaml } from "../settings/parse-yaml";
 import { counted, printable, shorten } from "../text/printable";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { userPatternSchema } from "./user-pattern";
 
 export const policySettingsSchema = z

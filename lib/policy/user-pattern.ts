@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { glob, literal } from "./portable-regex";
 
 /** Longer names are matched by their start, because Squid refuses very long tokens. */

@@ -1,5 +1,5 @@
 import { isNode, LineCounter, parseDocument } from "yaml";
-import type { z } from "zod";
+import type * as z from "zod";
 import { InputError } from "../errors";
 
 /** Parses and validates YAML. Each fault is reported with the file, the line and the key. */

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { servicesSchema, siteRulesSchema } from "../access/settings";
 import { serverSettingsSchema } from "../auth/settings";
 import { detectionSettingsSchema } from "../detectors/settings";

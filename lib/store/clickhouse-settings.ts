@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { InputError } from "../errors";
 
 export const CLICKHOUSE_URL_VARIABLE = "EGRESSCOPE_CLICKHOUSE_URL";

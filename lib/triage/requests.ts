@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { ALERT_STATES, SIGNAL_KINDS } from "../alert/alert";
 import { InputError } from "../errors";
 import type { Outcome } from "../policy/outcome";

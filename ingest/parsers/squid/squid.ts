@@ -3,6 +3,7 @@ import type { Format, ParserOptions } from "../format";
 import { readEgressEntry } from "./egress-reader";
 import { createLayoutReader } from "./layout-reader";
 import { compileLogformat } from "./logformat";
+import { cutNativeLine } from "./native-cutter";
 import { readUsualNativeLine } from "./native-reader";
 import { createSquidParser, type EntryReader, readsAsSquid } from "./squid-parser";
 
@@ -38,7 +39,7 @@ export const readAnyNativeLine = createLayoutReader(NATIVE, undefined);
 const readNativeLine: EntryReader = (line, mayBeCut) =>
   (mayBeCut ? null : readUsualNativeLine(line)) ?? readAnyNativeLine(line, mayBeCut);
 
-export const squidNative = squidFormat("squid-native", () => readNativeLine);
+export const squidNative: Format = { ...squidFormat("squid-native", () => readNativeLine), cutLine: cutNativeLine };
 export const squidCommon = squidFormat("squid-common", () => createLayoutReader(COMMON, undefined));
 export const squidCombined = squidFormat("squid-combined", () => createLayoutReader(COMBINED, undefined));
 export const squidEgress = squidFormat("squid-egress", () => readEgressEntry);

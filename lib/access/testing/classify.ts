@@ -8,7 +8,7 @@ export function classifierFor(settings = {}) {
   const classifier = createClassifier(defaultSettings(settings));
   return (address, method = "GET") => {
     const url = /^\w+:\/\//.test(address) ? address : `https://${address}`;
-    return classifier(method, url, normaliseHost(hostOfUrl(url)));
+    return classifier(normaliseHost(hostOfUrl(url))).classify(method, url);
   };
 }
 

@@ -1,0 +1,163 @@
+import type { Classification, SiteClassifier } from "../../lib/access/classify";
+import { REASONS } from "../../lib/access/reasons";
+import { SIGN, signsIn } from "../../lib/access/signs";
+import type { Slot } from "../../lib/event/entries";
+import type { EgressEvent, RunEvidence } from "../../lib/event/event";
+import { type EventPacker, PackedRow } from "../../lib/event/event-packer";
+import { hashAscii } from "../../lib/event/hash";
+import type { Normaliser } from "../../lib/event/normalise";
+import { type Endpoint, impliedResource, type Outcome, type Sender } from "../../lib/event/packed-events";
+import { CutLine, type LineCutter, LineWindow } from "../parsers/line-cutter";
+import { FieldMemo } from "./field-memo";
+import type { Fingerprints } from "./fingerprints";
+
+type Verdict = Pick<Classification, "access" | "reason" | "blindSpot">;
+
+interface KnownSender {
+  slot: Slot<Sender>;
+  runEvidence: RunEvidence | null;
+  isOutside: boolean;
+}
+
+interface KnownEndpoint {
+  slot: Slot<Endpoint>;
+  internal: boolean;
+  site: SiteClassifier;
+  originSigns: number;
+  /** How many bytes before the path spell the site's name, or 0 where the log spells it otherwise. */
+  nameLength: number;
+}
+
+interface KnownResult {
+  example: Outcome;
+  /** The example's own verdict, which holds for every tunnel. */
+  verdict: Verdict;
+  slots: Slot<Outcome>[];
+}
+
+const PLAIN_READ: Verdict = { access: "read", reason: REASONS.plainRead, blindSpot: null };
+const PLAIN_AUTHORITY = /^(?:https?:\/\/)?[\w.-]+(?::\d+)?$/;
+const SLASH = 0x2f;
+
+/**
+ * Packs a line straight from its bytes, where the parser has already dealt with its sender, its endpoint and its result. It decides
+ * nothing about those itself: it repeats what the events of earlier lines showed.
+ */
+export class Shortcut {
+  readonly window = new LineWindow();
+  readonly cut = new CutLine();
+  readonly #senders = new FieldMemo<KnownSender>();
+  readonly #endpoints = new FieldMemo<KnownEndpoint>();
+  readonly #results = new FieldMemo<KnownResult>();
+  readonly #row = new PackedRow();
+  #canLearn = false;
+
+  constructor(
+    private readonly cutLine: LineCutter,
+    private readonly normaliser: Normaliser,
+    private readonly fingerprints: Fingerprints,
+    private readonly packer: EventPacker,
+  ) {}
+
+  /** Where this says no, the line is the parser's, and `learn` should be shown its event. */
+  take(start: number, sourceLine: number): boolean {
+    const { cut } = this;
+    this.#canLearn = this.cutLine(this.window, start, cut);
+    if (!this.#canLearn) return false;
+    const sender = this.#senders.get(cut.sender);
+    const endpoint = this.#endpoints.get(cut.endpoint);
+    const result = this.#results.get(cut.result);
+    if (!sender || !endpoint || !result || (sender.isOutside && endpoint.internal)) return false;
+    const verdict = this.#readUrl(endpoint, result);
+    if (!verdict) return false;
+    if (sender.runEvidence === null || sender.runEvidence === "address") this.#followLease(sender);
+
+    const row = this.#row;
+    row.timeMs = cut.timeMs;
+    row.fingerprint = this.fingerprints.ofBytes(this.window.view, start, cut.end);
+    row.durationMs = cut.durationMs;
+    row.sourceLine = sourceLine;
+    row.bytesSent = cut.bytesSent;
+    row.bytesReceived = cut.bytesReceived;
+    this.packer.addRow(row, sender.slot, endpoint.slot, this.#outcomeOf(result, verdict, sender.runEvidence, endpoint.internal));
+    return true;
+  }
+
+  learn(event: EgressEvent): void {
+    const { cut, packer, normaliser } = this;
+    const wasCut = this.#canLearn;
+    this.#canLearn = false;
+    if (!wasCut || event.connection !== null || event.details !== null) return;
+    const isTunnel = cut.pathStart === cut.urlEnd;
+    if (isTunnel !== (event.url === null)) return;
+    if (!this.#senders.get(cut.sender)) {
+      const isOutside = normaliser.isOutside(event.client);
+      this.#senders.add(cut.sender, { slot: packer.senderOf(event), runEvidence: event.runEvidence, isOutside });
+    }
+    if (!this.#results.get(cut.result)) {
+      const verdict = { access: event.access, reason: event.accessReason, blindSpot: event.blindSpot };
+      this.#results.add(cut.result, { example: packer.outcomeOf(event).entry, verdict, slots: [] });
+    }
+    if (this.#endpoints.get(cut.endpoint)) return;
+    const authority = this.window.text.slice(cut.urlStart, cut.pathStart);
+    const slot = packer.endpointOf(event);
+    if (!PLAIN_AUTHORITY.test(authority) || !(isTunnel || slot.entry.origin === authority)) return;
+    const site = normaliser.classifierOf(event.host);
+    const isSpelledOut = authority.endsWith(site.name) && site.name === impliedResource(event.host, "");
+    const originSigns = signsIn(this.window.view, cut.urlStart, cut.pathStart) & SIGN.secret;
+    this.#endpoints.add(cut.endpoint, {
+      slot,
+      internal: event.internal,
+      site,
+      originSigns,
+      nameLength: isSpelledOut ? site.name.length : 0,
+    });
+  }
+
+  /** Fills in the row's path and resource. Null for a URL that holds a secret or wraps another. */
+  #readUrl({ site, slot, originSigns, nameLength }: KnownEndpoint, result: KnownResult): Verdict | null {
+    const { urlStart, pathStart, urlEnd } = this.cut;
+    const row = this.#row;
+    if (pathStart === urlEnd) {
+      row.setResource(slot.entry.host, null, null);
+      return result.verdict;
+    }
+    const { text, view } = this.window;
+    const signs = originSigns | signsIn(view, pathStart, urlEnd);
+    const path = text.slice(pathStart, urlEnd);
+    const { method } = result.example;
+    if (signs === 0 && method === "GET" && site.isOrdinary && nameLength > 0) {
+      const resourceEnd = view.getUint8(urlEnd - 1) === SLASH ? urlEnd - 1 : urlEnd;
+      row.path = path;
+      row.ownResource = resourceEnd === urlEnd ? null : text.slice(pathStart - nameLength, resourceEnd);
+      row.resourceHash = hashAscii(view, pathStart - nameLength, resourceEnd);
+      return PLAIN_READ;
+    }
+    const url = text.slice(urlStart, urlEnd);
+    const request = site.classify(method, url, signs);
+    if (request.url !== url || request.relayTarget !== null) return null;
+    row.setResource(slot.entry.host, path, request.resource);
+    return request;
+  }
+
+  /** Where the log names no run, it depends on who had the address at the time. */
+  #followLease(sender: KnownSender): void {
+    const { client, run: lastRun } = sender.slot.entry;
+    const run = this.normaliser.runAt(client, this.cut.timeMs);
+    if (run === lastRun) return;
+    sender.slot = this.packer.senderOf({ run, client });
+    sender.runEvidence = run === null ? null : "address";
+  }
+
+  #outcomeOf(result: KnownResult, verdict: Verdict, runEvidence: RunEvidence | null, internal: boolean): Slot<Outcome> {
+    const { access, reason: accessReason, blindSpot } = verdict;
+    for (const slot of result.slots) {
+      const { entry } = slot;
+      const isSameVerdict = entry.accessReason === accessReason && entry.access === access && entry.blindSpot === blindSpot;
+      if (isSameVerdict && entry.runEvidence === runEvidence && entry.internal === internal) return slot;
+    }
+    const slot = this.packer.outcomeOf({ ...result.example, access, accessReason, blindSpot, runEvidence, internal });
+    result.slots.push(slot);
+    return slot;
+  }
+}
