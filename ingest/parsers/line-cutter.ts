@@ -19,6 +19,11 @@ export class LineWindow {
     this.text = this.#buffer.toString("latin1", 0, length);
     return length;
   }
+
+  /** A string that may be kept, whereas a slice of `text` holds on to all of it. */
+  copyOf(start: number, end: number): string {
+    return this.#buffer.toString("latin1", start, end);
+  }
 }
 
 /** The bytes of some of a line's fields, four to a word. */
@@ -67,6 +72,8 @@ export class CutLine {
   durationMs = Number.NaN;
   bytesSent = Number.NaN;
   bytesReceived = Number.NaN;
+  methodStart = 0;
+  methodEnd = 0;
   urlStart = 0;
   /** Equal to `urlEnd` for a tunnel. */
   pathStart = 0;

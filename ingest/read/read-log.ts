@@ -45,6 +45,8 @@ export type ReadStep =
 
 /** Large enough that commits are few, and small enough that each is short. */
 const SEGMENT_BYTES = 6 * 1024 * 1024;
+/** A file starts with smaller segments, so that storing need not wait long for the first. */
+const FIRST_SEGMENT_BYTES = 512 * 1024;
 const REPLAY_BYTES = 4 * 1024 * 1024;
 
 /** Reads what the ledger lacks of one log, in batches that can each be committed whole. `warnings` may grow meanwhile. */
@@ -133,8 +135,9 @@ async function* readNew(
   }
 
   for (;;) {
-    const isFull = await queue.fill(SEGMENT_BYTES);
-    const length = queue.wholeLinesUpTo(SEGMENT_BYTES);
+    const size = Math.min(SEGMENT_BYTES, FIRST_SEGMENT_BYTES + queue.offset);
+    const isFull = await queue.fill(size);
+    const length = queue.wholeLinesUpTo(size);
     if (length > 0) yield batchOf(length, false);
     else if (queue.hasEnded) break;
     if (!isFull && !queue.hasEnded) yield { type: "paused" };

@@ -1,17 +1,12 @@
-import type { Classification, SiteClassifier } from "../../lib/access/classify";
-import { REASONS } from "../../lib/access/reasons";
-import { SIGN, signsIn } from "../../lib/access/signs";
 import type { Slot } from "../../lib/event/entries";
 import type { EgressEvent, RunEvidence } from "../../lib/event/event";
 import { type EventPacker, PackedRow } from "../../lib/event/event-packer";
-import { hashAscii } from "../../lib/event/hash";
 import type { Normaliser } from "../../lib/event/normalise";
-import { type Endpoint, impliedResource, type Outcome, type Sender } from "../../lib/event/packed-events";
+import type { Endpoint, Outcome, Sender } from "../../lib/event/packed-events";
 import { CutLine, type LineCutter, LineWindow } from "../parsers/line-cutter";
 import { FieldMemo } from "./field-memo";
 import type { Fingerprints } from "./fingerprints";
-
-type Verdict = Pick<Classification, "access" | "reason" | "blindSpot">;
+import { type KnownOrigin, UrlShortcut, type Verdict } from "./url-shortcut";
 
 interface KnownSender {
   slot: Slot<Sender>;
@@ -22,10 +17,8 @@ interface KnownSender {
 interface KnownEndpoint {
   slot: Slot<Endpoint>;
   internal: boolean;
-  site: SiteClassifier;
-  originSigns: number;
-  /** How many bytes before the path spell the site's name, or 0 where the log spells it otherwise. */
-  nameLength: number;
+  /** Null for a tunnel. */
+  origin: KnownOrigin | null;
 }
 
 interface KnownResult {
@@ -35,9 +28,7 @@ interface KnownResult {
   slots: Slot<Outcome>[];
 }
 
-const PLAIN_READ: Verdict = { access: "read", reason: REASONS.plainRead, blindSpot: null };
 const PLAIN_AUTHORITY = /^(?:https?:\/\/)?[\w.-]+(?::\d+)?$/;
-const SLASH = 0x2f;
 
 /**
  * Packs a line straight from its bytes, where the parser has already dealt with its sender, its endpoint and its result. It decides
@@ -49,6 +40,7 @@ export class Shortcut {
   readonly #senders = new FieldMemo<KnownSender>();
   readonly #endpoints = new FieldMemo<KnownEndpoint>();
   readonly #results = new FieldMemo<KnownResult>();
+  readonly #urls = new UrlShortcut(this.window, this.cut);
   readonly #row = new PackedRow();
   #canLearn = false;
 
@@ -68,11 +60,12 @@ export class Shortcut {
     const endpoint = this.#endpoints.get(cut.endpoint);
     const result = this.#results.get(cut.result);
     if (!sender || !endpoint || !result || (sender.isOutside && endpoint.internal)) return false;
-    const verdict = this.#readUrl(endpoint, result);
+    const row = this.#row;
+    if (!endpoint.origin) row.setResource("", null, null);
+    const verdict = endpoint.origin ? this.#urls.read(endpoint.origin, result.example.method, row) : result.verdict;
     if (!verdict) return false;
     if (sender.runEvidence === null || sender.runEvidence === "address") this.#followLease(sender);
 
-    const row = this.#row;
     row.timeMs = cut.timeMs;
     row.fingerprint = this.fingerprints.ofBytes(this.window.view, start, cut.end);
     row.durationMs = cut.durationMs;
@@ -102,42 +95,8 @@ export class Shortcut {
     const authority = this.window.text.slice(cut.urlStart, cut.pathStart);
     const slot = packer.endpointOf(event);
     if (!PLAIN_AUTHORITY.test(authority) || !(isTunnel || slot.entry.origin === authority)) return;
-    const site = normaliser.classifierOf(event.host);
-    const isSpelledOut = authority.endsWith(site.name) && site.name === impliedResource(event.host, "");
-    const originSigns = signsIn(this.window.view, cut.urlStart, cut.pathStart) & SIGN.secret;
-    this.#endpoints.add(cut.endpoint, {
-      slot,
-      internal: event.internal,
-      site,
-      originSigns,
-      nameLength: isSpelledOut ? site.name.length : 0,
-    });
-  }
-
-  /** Fills in the row's path and resource. Null for a URL that holds a secret or wraps another. */
-  #readUrl({ site, slot, originSigns, nameLength }: KnownEndpoint, result: KnownResult): Verdict | null {
-    const { urlStart, pathStart, urlEnd } = this.cut;
-    const row = this.#row;
-    if (pathStart === urlEnd) {
-      row.setResource(slot.entry.host, null, null);
-      return result.verdict;
-    }
-    const { text, view } = this.window;
-    const signs = originSigns | signsIn(view, pathStart, urlEnd);
-    const path = text.slice(pathStart, urlEnd);
-    const { method } = result.example;
-    if (signs === 0 && method === "GET" && site.isOrdinary && nameLength > 0) {
-      const resourceEnd = view.getUint8(urlEnd - 1) === SLASH ? urlEnd - 1 : urlEnd;
-      row.path = path;
-      row.ownResource = resourceEnd === urlEnd ? null : text.slice(pathStart - nameLength, resourceEnd);
-      row.resourceHash = hashAscii(view, pathStart - nameLength, resourceEnd);
-      return PLAIN_READ;
-    }
-    const url = text.slice(urlStart, urlEnd);
-    const request = site.classify(method, url, signs);
-    if (request.url !== url || request.relayTarget !== null) return null;
-    row.setResource(slot.entry.host, path, request.resource);
-    return request;
+    const origin = isTunnel ? null : this.#urls.originOf(event.host, normaliser.classifierOf(event.host));
+    this.#endpoints.add(cut.endpoint, { slot, internal: event.internal, origin });
   }
 
   /** Where the log names no run, it depends on who had the address at the time. */

@@ -96,6 +96,8 @@ export const cutNativeLine: LineCutter = ({ view, text }, start, cut) => {
   cut.timeMs = timeMs;
   cut.durationMs = durationMs;
   cut.bytesReceived = size;
+  cut.methodStart = sizeEnd + 1;
+  cut.methodEnd = methodEnd;
   cut.urlStart = urlStart;
   cut.pathStart = pathStart;
   cut.urlEnd = urlEnd;

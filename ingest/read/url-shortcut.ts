@@ -1,0 +1,86 @@
+import type { Classification, SiteClassifier } from "../../lib/access/classify";
+import { REASONS } from "../../lib/access/reasons";
+import { SIGN, signsIn } from "../../lib/access/signs";
+import type { PackedRow } from "../../lib/event/event-packer";
+import { hashAscii } from "../../lib/event/hash";
+import { impliedResource } from "../../lib/event/packed-events";
+import { type CutLine, FieldKey, type LineWindow } from "../parsers/line-cutter";
+import { FieldMemo } from "./field-memo";
+
+export type Verdict = Pick<Classification, "access" | "reason" | "blindSpot">;
+
+export interface KnownOrigin {
+  host: string;
+  site: SiteClassifier;
+  signs: number;
+  /** How many bytes before the path spell the site's name, or 0 where the log spells it otherwise. */
+  nameLength: number;
+}
+
+type KnownUrl = Verdict & Pick<PackedRow, "ownResource" | "resourceHash">;
+
+const PLAIN_READ: Verdict = { access: "read", reason: REASONS.plainRead, blindSpot: null };
+const SLASH = 0x2f;
+const SIGHTINGS = 1 << 14;
+
+/** Classifies the URL of a cut line: a plain one by its bytes alone, and one that keeps coming from memory. */
+export class UrlShortcut {
+  readonly #key = new FieldKey();
+  readonly #known = new FieldMemo<KnownUrl>();
+  /** The hashes of recent URLs. Most occur once, so only a second sighting is worth remembering. */
+  readonly #sighted = new Int32Array(SIGHTINGS);
+
+  constructor(
+    private readonly window: LineWindow,
+    private readonly cut: CutLine,
+  ) {}
+
+  originOf(host: string, site: SiteClassifier): KnownOrigin {
+    const { window, cut } = this;
+    const isSpelledOut = window.text.endsWith(site.name, cut.pathStart) && site.name === impliedResource(host, "");
+    const signs = signsIn(window.view, cut.urlStart, cut.pathStart) & SIGN.secret;
+    return { host, site, signs, nameLength: isSpelledOut ? site.name.length : 0 };
+  }
+
+  /** Fills in the row's path and resource. Null for a URL that holds a secret or wraps another. */
+  read(origin: KnownOrigin, method: string | null, row: PackedRow): Verdict | null {
+    const { pathStart, urlEnd } = this.cut;
+    const { text, view } = this.window;
+    const signs = origin.signs | signsIn(view, pathStart, urlEnd);
+    row.path = text.slice(pathStart, urlEnd);
+    if (signs !== 0 || method !== "GET" || !origin.site.isOrdinary || origin.nameLength === 0) {
+      return this.#classify(origin, method, signs, row);
+    }
+    const resourceStart = pathStart - origin.nameLength;
+    const resourceEnd = view.getUint8(urlEnd - 1) === SLASH ? urlEnd - 1 : urlEnd;
+    row.ownResource = resourceEnd === urlEnd ? null : text.slice(resourceStart, resourceEnd);
+    row.resourceHash = hashAscii(view, resourceStart, resourceEnd);
+    return PLAIN_READ;
+  }
+
+  #classify({ host, site }: KnownOrigin, method: string | null, signs: number, row: PackedRow): Verdict | null {
+    const { window, cut } = this;
+    const key = this.#key;
+    key.start(0);
+    key.add(window.view, cut.methodStart, cut.methodEnd);
+    key.add(window.view, cut.urlStart, cut.urlEnd);
+    const isRepeat = this.#sighted[key.hash & (SIGHTINGS - 1)] === key.hash;
+    this.#sighted[key.hash & (SIGHTINGS - 1)] = key.hash;
+    const known = isRepeat ? this.#known.get(key) : undefined;
+    if (known) {
+      row.ownResource = known.ownResource;
+      row.resourceHash = known.resourceHash;
+      return known;
+    }
+
+    const url = isRepeat ? window.copyOf(cut.urlStart, cut.urlEnd) : window.text.slice(cut.urlStart, cut.urlEnd);
+    const request = site.classify(method, url, signs);
+    if (request.url !== url || request.relayTarget !== null) return null;
+    row.setResource(host, row.path, request.resource);
+    if (isRepeat) {
+      const { access, reason, blindSpot } = request;
+      this.#known.add(key, { access, reason, blindSpot, ownResource: row.ownResource, resourceHash: row.resourceHash });
+    }
+    return request;
+  }
+}
