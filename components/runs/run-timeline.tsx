@@ -4,7 +4,7 @@ import { sumCounts, TRAFFIC_KINDS, TRAFFIC_LABELS, type TrafficKind } from "../.
 import { counted, printable, shorten } from "../../lib/text/printable";
 import { TrafficLegend } from "../charts/traffic-legend";
 import { DomainLink } from "../ui/names";
-import { Swatch } from "../ui/swatch";
+import { type TimelineMark, TimelineMarks } from "./timeline-marks";
 
 const MAX_LANES = 16;
 /** Events of one kind that fall on the same one of this many places in a lane are drawn once. */
@@ -43,16 +43,7 @@ export function RunTimeline({ events }: { events: readonly StoredEvent[] }) {
           <div key={lane.key} className="col-span-full grid h-6.5 grid-cols-subgrid items-center hover:bg-sunken/60">
             {lane.label}
             <div role="img" aria-label={counted(lane.events.length, "event")} className="relative h-px bg-line">
-              {marksOf(lane.events, startMs, spanMs).map(({ key, event, place, count }) => (
-                <span
-                  key={key}
-                  title={describe(event, count)}
-                  className="absolute flex -translate-x-[5px] -translate-y-1/2"
-                  style={{ left: `${((100 * place) / PLACES).toFixed(1)}%` }}
-                >
-                  <Swatch kind={kindOf(event)} />
-                </span>
-              ))}
+              <TimelineMarks marks={marksOf(lane.events, startMs, spanMs)} />
             </div>
           </div>
         ))}
@@ -70,16 +61,22 @@ export function RunTimeline({ events }: { events: readonly StoredEvent[] }) {
 }
 
 /** In drawing order, with writes on top. */
-function marksOf(events: readonly StoredEvent[], startMs: number, spanMs: number) {
-  const marks = new Map<string, { key: string; event: StoredEvent; place: number; count: number }>();
+function marksOf(events: readonly StoredEvent[], startMs: number, spanMs: number): TimelineMark[] {
+  const marks = new Map<string, { event: StoredEvent; place: number; count: number }>();
   for (const event of events) {
     const place = Math.round((PLACES * (event.timeMs - startMs)) / Math.max(1, spanMs));
     const key = `${place} ${kindOf(event)}`;
-    const mark = marks.get(key) ?? { key, event, place, count: 0 };
+    const mark = marks.get(key) ?? { event, place, count: 0 };
     mark.count++;
     marks.set(key, mark);
   }
-  return [...marks.values()].sort((a, b) => TRAFFIC_KINDS.indexOf(kindOf(a.event)) - TRAFFIC_KINDS.indexOf(kindOf(b.event)));
+  return [...marks.values()]
+    .sort((a, b) => TRAFFIC_KINDS.indexOf(kindOf(a.event)) - TRAFFIC_KINDS.indexOf(kindOf(b.event)))
+    .map(({ event, place, count }) => ({
+      kind: kindOf(event),
+      title: describe(event, count),
+      left: `${((100 * place) / PLACES).toFixed(1)}%`,
+    }));
 }
 
 function describe(event: StoredEvent, count: number): string {

@@ -1,12 +1,8 @@
 import { counted } from "../../lib/text/printable";
 import type { ActorNoun } from "../../lib/view/actors";
 import { PEER_DAYS, type RunDestination } from "../../lib/view/rows";
-
-import { destinationColumn, USAGE_CELLS } from "../destinations/usage-columns";
 import { Card } from "../ui/card";
 import { DomainLink } from "../ui/names";
-import { Table } from "../ui/table";
-import { Count } from "../ui/values";
 
 const MAX_NAMED = 24;
 
@@ -41,28 +37,5 @@ export function UnsharedDestinations({ destinations, allPeers, noun, hasEval }: 
         </ul>
       )}
     </Card>
-  );
-}
-
-export function RunDestinationsTable({
-  destinations,
-  noun,
-  flagged,
-}: {
-  destinations: readonly RunDestination[];
-  noun: ActorNoun;
-  flagged: readonly string[];
-}) {
-  return (
-    <Table
-      label="Destinations"
-      rows={destinations}
-      rowKey={(row) => row.domain}
-      columns={[
-        destinationColumn({}, flagged),
-        { header: `Other ${noun}s`, numeric: true, cell: (row) => <Count value={row.otherActors} /> },
-        ...Object.values(USAGE_CELLS),
-      ]}
-    />
   );
 }

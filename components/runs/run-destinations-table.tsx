@@ -1,0 +1,31 @@
+"use client";
+
+import type { ActorNoun } from "../../lib/view/actors";
+import type { RunDestination } from "../../lib/view/rows";
+import { destinationColumn, USAGE_CELLS } from "../destinations/usage-columns";
+import { Table } from "../ui/table";
+import { Count } from "../ui/values";
+
+/** A client component so that the page carries its hundreds of rows as figures, and not as their markup a second time. */
+export function RunDestinationsTable({
+  destinations,
+  noun,
+  flagged,
+}: {
+  destinations: readonly RunDestination[];
+  noun: ActorNoun;
+  flagged: readonly string[];
+}) {
+  return (
+    <Table
+      label="Destinations"
+      rows={destinations}
+      rowKey={(row) => row.domain}
+      columns={[
+        destinationColumn({}, flagged),
+        { header: `Other ${noun}s`, numeric: true, cell: (row) => <Count value={row.otherActors} /> },
+        ...Object.values(USAGE_CELLS),
+      ]}
+    />
+  );
+}
