@@ -103,7 +103,8 @@ async function browse(database: string, folder: string): Promise<void> {
     const timeAll = async (loads: number) => {
       const times: [number, number | null][] = [];
       for (const { path, isRanged } of pages) {
-        times.push([await medianLoadMs(url + path, loads), isRanged ? await medianLoadMs(url + path + allHistory, loads) : null]);
+        const overAllHistory = `${url}${path}${path.includes("?") ? "&" : "?"}${allHistory}`;
+        times.push([await medianLoadMs(url + path, loads), isRanged ? await medianLoadMs(overAllHistory, loads) : null]);
       }
       return times;
     };

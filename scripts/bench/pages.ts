@@ -3,6 +3,8 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { sumOf } from "../../lib/collections";
 import { median } from "../../lib/detectors/statistics";
+import { WEEK_MS } from "../../lib/review/weeks";
+import { isoDate } from "../../lib/time/periods";
 import { peakMegabytesOf } from "./measure";
 
 export interface Dashboard {
@@ -52,22 +54,32 @@ export async function listPages(url: string): Promise<{ pages: Page[]; allHistor
   const [run] = runs.filter((row) => row.run !== null).sort((a, b) => b.requests - a.requests);
   const alerts = await exported<{ id: string; domains: string[] }>(url, "alerts");
   const alertIds = new Map(alerts.map(({ id, domains: [subject] }) => [subject, id]));
-  const alertId = domains.map(({ domain }) => alertIds.get(domain)).find(Boolean);
+  const alerted = domains.flatMap(({ domain }) => alertIds.get(domain) ?? []);
+  const lastWholeWeek = isoDate(Date.parse(busiest.last_seen) - WEEK_MS);
+  const domainAt = (rank: number) => domains[Math.min(rank, domains.length) - 1]?.domain;
 
   const ranged = (path: string, name = path) => ({ name, path, isRanged: true });
   const fixed = (path: string, name = path) => ({ name, path, isRanged: false });
   const pages = [
     ...["/", "/destinations", "/fan-in", "/runs", "/writes", "/events", "/sources"].map((path) => ranged(path)),
     ranged(`/destinations/${busiest.domain}`, "/destinations/DOMAIN, the busiest"),
-    ranged(`/destinations/${domains[Math.min(500, domains.length - 1)]?.domain}`, "/destinations/DOMAIN, the 500th"),
+    // The busiest domains show only their latest events, so those a little less busy are the slowest.
+    ...Object.entries({ "3rd": 3, "10th": 10, "30th": 30, "500th": 500 }).map(([name, rank]) =>
+      ranged(`/destinations/${domainAt(rank)}`, `/destinations/DOMAIN, the ${name}`),
+    ),
+    ranged(`/fan-in?level=resources&domain=${domainAt(3)}`, "/fan-in, the resources of the 3rd domain"),
+    ...["/fan-in?level=resources", "/destinations?only=dormant", "/writes?only=newly_written"].map((path) => ranged(path)),
+    ...["/?access=read", "/destinations?decision=denied"].map((path) => ranged(path)),
     ...(run ? [fixed(`/runs/${encodeURIComponent(`${run.run}`)}`, "/runs/ID, the last day's busiest")] : []),
-    ...(alertId ? [fixed(`/alerts/${alertId}`, "/alerts/ID, on the busiest domain")] : []),
+    ...(alerted[0] ? [fixed(`/alerts/${alerted[0]}`, "/alerts/ID, on the busiest domain")] : []),
+    ...(alerted[8] ? [fixed(`/alerts/${alerted[8]}`, "/alerts/ID, on the 9th busiest with an alert")] : []),
     ...["/alerts", "/review", "/policy"].map((path) => fixed(path)),
+    fixed(`/review?week=${lastWholeWeek}`, "/review, the week before"),
   ];
   return {
     pages,
     firstMs: Date.parse(busiest.first_seen),
-    allHistory: `?from=${busiest.first_seen.slice(0, 10)}&to=${busiest.last_seen.slice(0, 10)}`,
+    allHistory: `from=${busiest.first_seen.slice(0, 10)}&to=${busiest.last_seen.slice(0, 10)}`,
   };
 }
 
