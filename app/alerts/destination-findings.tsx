@@ -6,12 +6,12 @@ import { Card } from "../../components/ui/card";
 import { Link } from "../../components/ui/link";
 import { LogText } from "../../components/ui/log-text";
 import { Notice } from "../../components/ui/notice";
+import { holdingEvents } from "../../db/questions/holding-reader";
 import { latestSharedPart } from "../../db/questions/latest-part";
 import { measure } from "../../db/questions/traffic";
 import { PAGE_SHARING_BUDGET } from "../../db/triage/channels";
 import { findAlerts } from "../../db/triage/find-alerts";
 import { historyOf } from "../../db/triage/history";
-import { holdingSharedEvents, type Site } from "../../db/triage/holding-reader";
 import type { EventFilter } from "../../lib/filter/filter";
 import type { Period } from "../../lib/time/periods";
 import type { Alert } from "../../lib/triage/alert-record";
@@ -62,7 +62,7 @@ export async function DestinationFindings({ domain, filter, params = {} }: Desti
 }
 
 interface SharingProps {
-  filter: EventFilter & Period & Site;
+  filter: EventFilter & Period;
   hasChannel: boolean;
   place: Place;
 }
@@ -72,7 +72,7 @@ async function Sharing({ filter, hasChannel, place }: SharingProps) {
   const part = await latestSharedPart(store, filter, PAGE_SHARING_BUDGET);
   const { domains, fromMs, toMs } = { ...filter, ...part };
   // Where there is a channel, finding its contaminated runs reads all these events in any case.
-  const reader = hasChannel ? holdingSharedEvents(store, { domains, fromMs, toMs }) : store;
+  const reader = hasChannel ? holdingEvents(store, { domains, fromMs, toMs, shared: true }) : store;
   return <ChannelCards store={reader} filter={filter} part={part} place={place} />;
 }
 

@@ -12,6 +12,7 @@ import {
 import { TRAFFIC_MEASURES, trafficCounts } from "../../lib/graph/traffic-kind";
 import type { EventReader } from "../../lib/store/event-store";
 import { DAY_MS, dayOf } from "../../lib/time/periods";
+import { holdingEvents } from "./holding-reader";
 import { latestPart, VISIT_EVENT_BUDGET } from "./latest-part";
 
 const MAX_UNGROUPED_ACTORS = 30;
@@ -26,17 +27,19 @@ type LeftSide = Pick<FanIn, "origins" | "edges">;
 
 /** The left side of a graph: runs where they are few, and otherwise evals, of which one may be expanded. */
 export async function originsOf(
-  reader: EventReader,
+  store: EventReader,
   filter: EventFilter,
   targets: readonly Target[],
   expand: string | undefined,
 ): Promise<LeftSide & Pick<FanIn, "expanded">> {
   const dimension = targets.some((target) => target.resource !== null) ? "resource" : "domain";
+  const resources = targets.map((target) => target.id);
   const drawn = {
     ...filter,
     domains: [...new Set(targets.map((target) => target.domain))],
-    ...(dimension === "resource" && { resources: targets.map((target) => target.id) }),
+    ...(dimension === "resource" && { resources }),
   };
+  const reader = dimension === "resource" ? holdingEvents(store, { ...drawn, resources }) : store;
   if (targets.every((target) => target.actors <= MAX_UNGROUPED_ACTORS)) {
     const { origins, edges } = await actorEdges(reader, drawn, dimension);
     if (origins.length <= MAX_UNGROUPED_ACTORS) return { origins: orderOrigins(origins, targets, edges), edges, expanded: null };

@@ -3,11 +3,12 @@ import { beforeAll, expect, test, vi } from "vitest";
 import { DAY_MS } from "../../lib/time/periods";
 import { anyAggregate, anyFilter, RUNS, START_MS, sampleEvents } from "../testing/store-samples";
 import { addEvents, testWorkspace } from "../testing/workspace";
-import { holdingSharedEvents } from "./holding-reader";
+import { holdingEvents } from "./holding-reader";
 
 const SITE = { domains: ["wiki.example", "mirror.example"] };
 const SHARED = { ...SITE, shared: true };
-const PART = { ...SITE, fromMs: START_MS + 3 * DAY_MS, toMs: START_MS + 15 * DAY_MS };
+const PART = { ...SHARED, fromMs: START_MS + 3 * DAY_MS, toMs: START_MS + 15 * DAY_MS };
+const RESOURCES = { resources: ["wiki.example/a", "wiki.example/page/1"], sources: ["squid"], evals: ["coding"] };
 const workspace = testWorkspace();
 const { store } = workspace;
 
@@ -16,13 +17,13 @@ beforeAll(async () => {
   await addEvents(workspace, sampleEvents(900, 4));
 });
 
-test.each([SITE, PART])("a reader that holds %j gives SQLite's answers in SQLite's order", async (site) => {
-  const reader = holdingSharedEvents(store, site);
+test.each([SHARED, PART, RESOURCES])("a reader that holds %j gives SQLite's answers in SQLite's order", async (whole) => {
+  const reader = holdingEvents(store, whole);
   for (const [index, sample] of fc.sample(anyAggregate, { numRuns: 400, seed: 21 }).entries()) {
     const keys = [...sample.measures, ...sample.by];
     const query = {
       ...sample,
-      filter: { ...site, shared: true, ...sample.filter },
+      filter: { ...whole, ...sample.filter },
       having: index % 3 === 0 ? { [keys[0]]: { min: 1, below: 40 } } : undefined,
       orderBy: { key: keys[index % keys.length], descending: index % 2 === 0 },
       ...(index % 5 === 0 && { limit: 3, offset: 1 }),
@@ -30,7 +31,7 @@ test.each([SITE, PART])("a reader that holds %j gives SQLite's answers in SQLite
     expect(await reader.aggregate(query), JSON.stringify(query)).toEqual(await store.aggregate(query));
   }
   for (const [index, conditions] of fc.sample(anyFilter, { numRuns: 100, seed: 22 }).entries()) {
-    const query = { filter: { ...site, shared: true, ...conditions }, limit: 9, newestFirst: index % 2 === 0 };
+    const query = { filter: { ...whole, ...conditions }, limit: 9, newestFirst: index % 2 === 0 };
     const first = await store.scan(query);
     const next = { ...query, after: first.at(-1) };
     expect([await reader.scan(query), await reader.scan(next)], JSON.stringify(query)).toEqual([first, await store.scan(next)]);
@@ -39,7 +40,7 @@ test.each([SITE, PART])("a reader that holds %j gives SQLite's answers in SQLite
 
 test("it reads the events once, and leaves every other question to the store", async () => {
   const spied = { scan: vi.fn((query) => store.scan(query)), aggregate: vi.fn((query) => store.aggregate(query)) };
-  const reader = holdingSharedEvents(spied, SITE);
+  const reader = holdingEvents(spied, SHARED);
   const ask = (filter) => reader.aggregate({ filter, by: ["resource"], measures: ["actors"] });
   const calls = () => [spied.scan.mock.calls.length, spied.aggregate.mock.calls.length];
 
@@ -54,9 +55,9 @@ test("it reads the events once, and leaves every other question to the store", a
   expect(calls()).toEqual([1, 1]);
 });
 
-test("it holds nothing of a site with too many events", async () => {
+test("it holds nothing where there are too many events", async () => {
   const spied = { scan: (query) => store.scan(query), aggregate: vi.fn((query) => store.aggregate(query)) };
   const query = { filter: SHARED, by: [], measures: ["events"] };
-  expect(await holdingSharedEvents(spied, SITE, 10).aggregate(query)).toEqual(await store.aggregate(query));
+  expect(await holdingEvents(spied, SHARED, 10).aggregate(query)).toEqual(await store.aggregate(query));
   expect(spied.aggregate).toHaveBeenCalledOnce();
 });

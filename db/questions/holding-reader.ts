@@ -3,12 +3,9 @@ import type { EventFilter } from "../../lib/filter/filter";
 import { aggregateEvents } from "../../lib/store/aggregate-events";
 import type { EventReader } from "../../lib/store/event-store";
 import { scanPages } from "../../lib/store/scan-all";
-import type { Period } from "../../lib/time/periods";
 
-/** Some domains, for all time or a part of it. */
-export interface Site extends Partial<Period> {
-  domains: readonly string[];
-}
+/** Selects events that no rollup covers. */
+export type HeldFilter = EventFilter & ({ shared: true } | { resources: readonly string[] });
 
 /** More than this would take too much memory, so the store answers after all. */
 const MAX_HELD_EVENTS = 50_000;
@@ -25,14 +22,14 @@ const LISTS = {
 } satisfies Partial<Record<keyof EventFilter, (event: StoredEvent) => string | null>>;
 
 /**
- * A reader that reads a site's events on shared resources once, when first asked about them, and from then on answers from memory.
- * No rollup covers those events, so a store would fetch each again for every question. It sees no later change: make one for each page.
+ * A reader that reads some events once, when first asked about them or a part of them, and from then on answers from memory.
+ * A store would find each of them again for every question. It sees no later change, so make one for each page.
  */
-export function holdingSharedEvents(reader: EventReader, site: Site, maxEvents = MAX_HELD_EVENTS): EventReader {
+export function holdingEvents(reader: EventReader, whole: HeldFilter, maxEvents = MAX_HELD_EVENTS): EventReader {
   let held: Promise<StoredEvent[] | null> | undefined;
   async function selected(filter: EventFilter): Promise<StoredEvent[] | undefined> {
-    if (!liesWithin(filter, site)) return undefined;
-    held ??= readAtMost(reader, { ...site, shared: true }, maxEvents);
+    if (!liesWithin(filter, whole)) return undefined;
+    held ??= readAtMost(reader, whole, maxEvents);
     const events = await held;
     return events ? narrowed(events, filter) : undefined;
   }
@@ -58,16 +55,19 @@ export function holdingSharedEvents(reader: EventReader, site: Site, maxEvents =
   };
 }
 
-function liesWithin(filter: EventFilter, site: Site): boolean {
-  const { shared, scope = "egress", fromMs = 0, toMs = Number.POSITIVE_INFINITY, ...lists } = filter;
-  return (
-    shared === true &&
-    scope === "egress" &&
-    fromMs >= (site.fromMs ?? 0) &&
-    toMs <= (site.toMs ?? Number.POSITIVE_INFINITY) &&
-    filter.domains?.every((domain) => site.domains.includes(domain)) === true &&
-    Object.entries(lists).every(([name, values]) => values === undefined || name in LISTS)
-  );
+function liesWithin(part: EventFilter, whole: EventFilter): boolean {
+  const names = Object.keys({ ...part, ...whole }) as (keyof EventFilter)[];
+  return names.every((name) => {
+    if (name === "fromMs") return (part.fromMs ?? 0) >= (whole.fromMs ?? 0);
+    if (name === "toMs") return (part.toMs ?? Number.POSITIVE_INFINITY) <= (whole.toMs ?? Number.POSITIVE_INFINITY);
+    if (!isList(name)) return JSON.stringify(part[name]) === JSON.stringify(whole[name]);
+    const held: readonly string[] | undefined = whole[name];
+    return !held || part[name]?.every((value) => held.includes(value)) === true;
+  });
+}
+
+function isList(name: string): name is keyof typeof LISTS {
+  return name in LISTS;
 }
 
 async function readAtMost(reader: EventReader, filter: EventFilter, maxEvents: number): Promise<StoredEvent[] | null> {

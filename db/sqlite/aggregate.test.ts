@@ -64,3 +64,27 @@ test.each([
   expect(await domains("domainsAbsent")).toEqual(["new", "proxied"]);
   expect(await domains("domainsPresent")).toEqual(["first-week", "last-week", "yesterday"]);
 });
+
+test("a resource's events are all found, before its first write and after it, settled or not", async () => {
+  const workspace = testWorkspace();
+  const { store } = workspace;
+  const on = (day, page, fields = {}) =>
+    anEvent({ timeMs: (20_600 + day) * DAY_MS, url: `https://wiki.example/${page}`, ...fields });
+  const write = { access: "write", method: "PUT" };
+  const daysOn = async (...pages) => {
+    const filter = { domains: ["wiki.example"], resources: pages.map((page) => `wiki.example/${page}`) };
+    const days = (await store.scan({ filter, limit: 100 })).map(({ timeMs }) => timeMs / DAY_MS - 20_600);
+    expect(await store.aggregate({ filter, by: [], measures: ["events"] })).toEqual([{ events: days.length }]);
+    return days;
+  };
+  await addEvents(workspace, [on(0, "a"), on(2, "a"), on(3, "a", write), on(4, "b"), on(5, "a", { decision: "denied" })]);
+  expect([await daysOn("a"), await daysOn("a", "b")]).toEqual([
+    [0, 2, 3, 5],
+    [0, 2, 3, 4, 5],
+  ]);
+
+  await store.write({ remove: [], add: [packEvents([on(1, "a", write), on(1, "b", write)])] });
+  expect(await daysOn("a", "b")).toEqual([0, 1, 1, 2, 3, 4, 5]);
+  await store.settle();
+  expect(await daysOn("a", "b")).toEqual([0, 1, 1, 2, 3, 4, 5]);
+});

@@ -1,6 +1,6 @@
 import type { EventFilter } from "../../lib/filter/filter";
 import type { AggregateQuery, Dimension, Measure, Row, VolumeBucket } from "../../lib/store/query";
-import { domainConditions, onDays } from "./conditions";
+import { domainConditions, onDays, withDomainsOfHosts } from "./conditions";
 import { type Connection, objectOf } from "./connection";
 import { ACTOR_COUNTS } from "./measures";
 import { allOf, Bindings, joinsFor } from "./statement";
@@ -25,8 +25,9 @@ const NAME_TABLES: Partial<Record<Dimension, string>> = { domain: "domains", act
 
 export function aggregate<D extends Dimension, M extends Measure>(
   connection: Connection,
-  query: AggregateQuery<D, M>,
+  asked: AggregateQuery<D, M>,
 ): Row<D, M>[] {
+  const query = { ...asked, filter: withDomainsOfHosts(connection, asked.filter) };
   const rows = withDomainsApart(connection, query) ?? fromOneTable(connection, query);
   for (const flag of ["internal", "seenByProxy"]) {
     if (query.by.includes(flag as D)) for (const row of rows) row[flag] = Boolean(row[flag]);
@@ -35,9 +36,10 @@ export function aggregate<D extends Dimension, M extends Measure>(
 }
 
 export function histogram(connection: Connection, filter: EventFilter, measure: Measure): VolumeBucket[] {
+  const question = { filter: withDomainsOfHosts(connection, filter), by: ["domain" as const] };
   const bind = new Bindings();
   const sql = `SELECT iif("${measure}" < 1, 0, pow(2, floor(log2("${measure}" + 0.5)))) AS min, count(*) AS domains
-    FROM (${groups(connection, { filter, by: ["domain"] }, [measure], bind)}) GROUP BY 1 ORDER BY 1`;
+    FROM (${groups(connection, question, [measure], bind)}) GROUP BY 1 ORDER BY 1`;
   return connection.rows<VolumeBucket>(sql, bind.values);
 }
 

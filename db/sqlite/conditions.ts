@@ -66,6 +66,14 @@ export function domainIds(names: readonly string[], bind: Bindings): string {
   return `(SELECT id FROM domains WHERE name IN ${bind.list(names)})`;
 }
 
+/** The same filter with the domains of its hosts, because rollups are kept in the order of domains. */
+export function withDomainsOfHosts(connection: Connection, filter: EventFilter): EventFilter {
+  if (!filter.hosts || filter.domains) return filter;
+  const sql =
+    "SELECT name FROM domains WHERE id IN (SELECT domain_id FROM endpoints WHERE host IN (SELECT value FROM json_each(?)))";
+  return { ...filter, domains: connection.column<string>(sql, [JSON.stringify(filter.hosts)]) };
+}
+
 export function actorIds(names: readonly string[], bind: Bindings): string {
   return `(SELECT id FROM actors WHERE name IN ${bind.list(names)})`;
 }

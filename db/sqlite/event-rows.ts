@@ -1,7 +1,7 @@
 import { isWrite } from "../../lib/event/event";
 import { resourceHash } from "../../lib/event/packed-events";
 import type { EventFilter } from "../../lib/filter/filter";
-import { mergePeriods, type Period, periodOfDays, SECOND_MS } from "../../lib/time/periods";
+import { dayOf, mergePeriods, type Period, periodOfDays, SECOND_MS } from "../../lib/time/periods";
 import { actorIds, dayRange, domainConditions, domainIds, kindIds, onDays, partyConditions, periodOf } from "./conditions";
 import type { Connection } from "./connection";
 import { allOf, Bindings, joinsFor } from "./statement";
@@ -38,9 +38,15 @@ export function* stretchesByDay(connection: Connection, filter: EventFilter, new
   const visited =
     filter.domains && allOf([`t.domain_id IN ${domainIds(filter.domains, bind)}`, kinds, ...partyConditions(filter, bind)]);
   const byDomain = visited && `visits t ${joinsFor(PARTY_JOINS, visited)} WHERE t.day = :day AND ${visited}`;
+  const touched = allOf([
+    filter.domains && `t.domain_id IN ${domainIds(filter.domains, bind)}`,
+    filter.resources && `+t.resource_hash IN ${bind.list(filter.resources.map(resourceHash))}`,
+  ]);
+  const byTouch = `(SELECT time_ms AS first_ms, time_ms AS last_ms FROM touches t WHERE t.day = :day AND ${touched}) t`;
+  const firstTouchedDay = filter.resources ? firstDayInTouches(connection, filter.resources) : Number.POSITIVE_INFINITY;
 
   for (const { day, unsettled, unindexed } of days) {
-    const rollup = byDomain ?? (unsettled ? undefined : byActor) ?? byHour;
+    const rollup = (day >= firstTouchedDay && !unsettled ? byTouch : byDomain) ?? (unsettled ? undefined : byActor) ?? byHour;
     const rows = `(SELECT t.first_ms, t.last_ms FROM ${rollup} LIMIT ${MAX_STRETCHES_PER_DAY})`;
     const found: Period[] = [];
     const collect = (firstMs: number, lastMs: number) => found.push({ fromMs: firstMs, toMs: lastMs + 1 });
@@ -50,6 +56,14 @@ export function* stretchesByDay(connection: Connection, filter: EventFilter, new
       .filter((stretch) => stretch.fromMs < stretch.toMs);
     if (stretches.length > 0) yield newestFirst ? stretches.reverse() : stretches;
   }
+}
+
+/** The day from which `touches` has every event on these resources: the one after the last of their first writes, if all were written. */
+function firstDayInTouches(connection: Connection, resources: readonly string[]): number {
+  const sql = `SELECT max(w.first_write_ms) FROM json_each(?) hash LEFT JOIN written_resources w ON w.resource_hash = hash.value
+    HAVING count(w.first_write_ms) = count(*) AND NOT EXISTS (SELECT 1 FROM touched_periods)`;
+  const writtenMs = connection.value<number | null>(sql, [JSON.stringify(resources.map(resourceHash))]);
+  return typeof writtenMs === "number" ? dayOf(writtenMs) + 1 : Number.POSITIVE_INFINITY;
 }
 
 export function eventsWithin(stretches: readonly Period[], bind: Bindings): string {

@@ -2,7 +2,7 @@ import type { StoredEvent } from "../../lib/event/event";
 import type { EventFilter } from "../../lib/filter/filter";
 import type { ScanQuery } from "../../lib/store/query";
 import { MINUTE_MS, type Period, periodOfDays } from "../../lib/time/periods";
-import { dayRange, periodOf } from "./conditions";
+import { dayRange, periodOf, withDomainsOfHosts } from "./conditions";
 import type { Connection } from "./connection";
 import { decodeEvents, EVENT_ROW_COLUMNS, type EventRow } from "./decode-events";
 import { EVENT_JOINS, eventConditions, eventsWithin, indexedEvents, isIndexed, stretchesByDay } from "./event-rows";
@@ -13,7 +13,7 @@ export function scan(connection: Connection, query: ScanQuery): StoredEvent[] {
   const period = periodOf(query.filter);
   if (after && newestFirst) period.toMs = Math.min(period.toMs, after.timeMs + 1);
   else if (after) period.fromMs = Math.max(period.fromMs, after.timeMs);
-  const filter = { ...query.filter, ...period };
+  const filter = { ...withDomainsOfHosts(connection, query.filter), ...period };
 
   const common = new Bindings();
   const where = allOf([

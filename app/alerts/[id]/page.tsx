@@ -13,10 +13,10 @@ import { ExportLink } from "../../../components/ui/export-link";
 import { LogText } from "../../../components/ui/log-text";
 import { DomainLink } from "../../../components/ui/names";
 import { PageHeader } from "../../../components/ui/page-header";
+import { holdingEvents } from "../../../db/questions/holding-reader";
 import { evidenceScope } from "../../../db/triage/alert-evidence";
 import { findAlert, neighboursInInbox } from "../../../db/triage/find-alerts";
 import { historyOf } from "../../../db/triage/history";
-import { holdingSharedEvents } from "../../../db/triage/holding-reader";
 import { activeSuppressions } from "../../../db/triage/suppressions";
 import { printable } from "../../../lib/text/printable";
 import { type Alert, headlineOf, ownDomains } from "../../../lib/triage/alert-record";
@@ -135,8 +135,9 @@ const scopeOf = cache(async (alert: Alert) => {
   if (!logs) return null;
   const scope = await evidenceScope(store, alert, logs.toMs);
   const hasChannel = alert.signals.some(({ kind }) => kind === "shared_channel");
-  const site = { domains: ownDomains(alert), ...scope.sharingPart };
-  return { ...scope, logs, hasChannel, store: hasChannel ? holdingSharedEvents(store, site) : store };
+  // Where there is a channel, finding its contaminated runs reads all these events in any case.
+  const shared = { domains: ownDomains(alert), ...scope.sharingPart, shared: true as const };
+  return { ...scope, logs, hasChannel, store: hasChannel ? holdingEvents(store, shared) : store };
 });
 
 // These two fail on their own, so that the alert can be read and decided while the event store is down.
