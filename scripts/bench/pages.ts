@@ -41,6 +41,18 @@ export interface Page {
   isRanged: boolean;
 }
 
+/** Pages show only the latest events of the very busiest domains, so a less busy one can be slower. */
+const BUSIEST_TRIED = 20;
+
+async function slowestOf(url: string, busiestFirst: readonly string[]): Promise<string> {
+  let slowest = { path: "", ms: 0 };
+  for (const path of busiestFirst.slice(0, BUSIEST_TRIED)) {
+    const ms = Math.min(await loadMs(url + path), await loadMs(url + path));
+    if (ms > slowest.ms) slowest = { path, ms };
+  }
+  return slowest.path;
+}
+
 /** Every page, with the heaviest subject for those that have one, and the query that selects all history. */
 export async function listPages(url: string): Promise<{ pages: Page[]; allHistory: string; firstMs: number }> {
   const domains = await exported<{ domain: string; requests: number; first_seen: string; last_seen: string }>(
@@ -54,7 +66,7 @@ export async function listPages(url: string): Promise<{ pages: Page[]; allHistor
   const [run] = runs.filter((row) => row.run !== null).sort((a, b) => b.requests - a.requests);
   const alerts = await exported<{ id: string; domains: string[] }>(url, "alerts");
   const alertIds = new Map(alerts.map(({ id, domains: [subject] }) => [subject, id]));
-  const alerted = domains.flatMap(({ domain }) => alertIds.get(domain) ?? []);
+  const alerted = domains.flatMap(({ domain }) => alertIds.get(domain) ?? []).map((id) => `/alerts/${id}`);
   const lastWholeWeek = isoDate(Date.parse(busiest.last_seen) - WEEK_MS);
   const domainAt = (rank: number) => domains[Math.min(rank, domains.length) - 1]?.domain;
 
@@ -63,16 +75,24 @@ export async function listPages(url: string): Promise<{ pages: Page[]; allHistor
   const pages = [
     ...["/", "/destinations", "/fan-in", "/runs", "/writes", "/events", "/sources"].map((path) => ranged(path)),
     ranged(`/destinations/${busiest.domain}`, "/destinations/DOMAIN, the busiest"),
-    // The busiest domains show only their latest events, so those a little less busy are the slowest.
-    ...Object.entries({ "3rd": 3, "10th": 10, "30th": 30, "500th": 500 }).map(([name, rank]) =>
-      ranged(`/destinations/${domainAt(rank)}`, `/destinations/DOMAIN, the ${name}`),
+    ranged(
+      await slowestOf(
+        url,
+        domains.map(({ domain }) => `/destinations/${domain}`),
+      ),
+      `/destinations/DOMAIN, the slowest of the ${BUSIEST_TRIED} busiest`,
     ),
+    ranged(`/destinations/${domainAt(500)}`, "/destinations/DOMAIN, the 500th"),
     ranged(`/fan-in?level=resources&domain=${domainAt(3)}`, "/fan-in, the resources of the 3rd domain"),
     ...["/fan-in?level=resources", "/destinations?only=dormant", "/writes?only=newly_written"].map((path) => ranged(path)),
     ...["/?access=read", "/destinations?decision=denied"].map((path) => ranged(path)),
     ...(run ? [fixed(`/runs/${encodeURIComponent(`${run.run}`)}`, "/runs/ID, the last day's busiest")] : []),
-    ...(alerted[0] ? [fixed(`/alerts/${alerted[0]}`, "/alerts/ID, on the busiest domain")] : []),
-    ...(alerted[8] ? [fixed(`/alerts/${alerted[8]}`, "/alerts/ID, on the 9th busiest with an alert")] : []),
+    ...(alerted[0]
+      ? [
+          fixed(alerted[0], "/alerts/ID, on the busiest domain"),
+          fixed(await slowestOf(url, alerted), `/alerts/ID, the slowest on the ${BUSIEST_TRIED} busiest`),
+        ]
+      : []),
     ...["/alerts", "/review", "/policy"].map((path) => fixed(path)),
     fixed(`/review?week=${lastWholeWeek}`, "/review, the week before"),
   ];
