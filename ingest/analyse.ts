@@ -5,11 +5,10 @@ import { replaceSignals, signalsSince } from "../db/signals/signals";
 import { followUpAlerts } from "../db/triage/follow-up";
 import type { Workspace } from "../db/workspace";
 import { type DatedSignal, LONGEST_EPISODE_DAYS } from "../lib/detectors/episodes";
-import { DETECTORS, DETECTORS_VERSION } from "../lib/detectors/registry";
-import { sweep } from "../lib/detectors/sweep";
+import { DETECTORS_VERSION } from "../lib/detectors/registry";
 import { hash53 } from "../lib/event/hash";
-import { createPolicyDetector } from "../lib/policy/policy-detector";
 import { dayOf, periodOfDays } from "../lib/time/periods";
+import { createDayJudge, type Judge } from "./detection/judge";
 import { reconcileDay } from "./reconcile";
 
 type PlannedDay = DetectedDay & { frozen: boolean; events: number; hasEvents: boolean };
@@ -19,22 +18,37 @@ type PlannedDay = DetectedDay & { frozen: boolean; events: number; hasEvents: bo
  * it last saw, so it costs little when nothing changed and can be killed at any point. Hold the writer lock.
  */
 export async function analyse(workspace: Workspace, stop?: AbortSignal): Promise<void> {
+  const backlog = await findBacklog(workspace, { stop });
+  if (backlog) await detect(workspace, backlog, createDayJudge(workspace.store, workspace.settings, stop));
+  if (!stop?.aborted) await followUpAlerts(workspace, Date.now());
+}
+
+/** All days, and the first whose signals are out of date. */
+export interface Backlog {
+  days: PlannedDay[];
+  firstDay: number;
+}
+
+/** Brings events and rollups up to date, and says what is left to judge. With `beforeDay`, later days must have no signals yet. */
+export async function findBacklog(
+  workspace: Workspace,
+  { beforeDay = Number.MAX_SAFE_INTEGER, stop }: { beforeDay?: number; stop?: AbortSignal },
+): Promise<Backlog | null> {
   const { db, store } = workspace;
   const detected = readDetectedDays(db);
-  const before = await planDays(workspace);
-  await store.settle("visits");
+  const before = (await planDays(workspace)).filter(({ day }) => day < beforeDay);
+  await store.settle({ depth: "visits" });
   const hasRevised = await reconcileDays(workspace, before, detected, stop);
-  if (stop?.aborted) return;
+  if (stop?.aborted) return null;
   const days = hasRevised ? withOwnRevisions(before, await planDays(workspace)) : before;
-  await store.settle();
+  await store.settle({ beforeDay });
 
   const planned = new Set(days.map(({ day }) => day));
   const outdated = [
     ...days.filter((day) => !day.frozen && differs(day, detected)).map(({ day }) => day),
     ...[...detected.keys()].filter((day) => !planned.has(day)),
   ];
-  if (outdated.length > 0) await detectFrom(workspace, Math.min(...outdated), days, stop);
-  if (!stop?.aborted) await followUpAlerts(workspace, Date.now());
+  return outdated.length > 0 ? { days, firstDay: Math.min(...outdated) } : null;
 }
 
 /** Reconciling revises days but adds no events. A day that grew meanwhile keeps its old revision, and so stays outdated. */
@@ -92,32 +106,29 @@ async function reconcileDays(
   return hasChanged;
 }
 
-async function detectFrom(
-  { db, store, settings }: Workspace,
-  firstDay: number,
-  planned: PlannedDay[],
-  stop?: AbortSignal,
+/** Replaces the signals of a backlog. With `goesOn`, the judge has just dealt with the days before it. */
+export async function detect(
+  { db }: Workspace,
+  { days: planned, firstDay }: Backlog,
+  judge: Judge,
+  goesOn = false,
 ): Promise<void> {
   const later = planned.filter(({ day }) => day >= firstDay);
   const frozen = new Set(planned.filter((day) => day.frozen).map(({ day }) => day));
   const stands = ({ day }: DatedSignal) => day < firstDay || frozen.has(day);
-  const stored = signalsSince(db, firstDay - LONGEST_EPISODE_DAYS);
+  const stored = signalsSince(db, goesOn ? firstDay : firstDay - LONGEST_EPISODE_DAYS);
   const days = later.map(({ day }) => day).filter((day) => !frozen.has(day));
-
-  const found: DatedSignal[][] = [];
-  const detectors = [...DETECTORS, createPolicyDetector(policyHistory(db))];
-  const allDays = planned.filter(({ hasEvents }) => hasEvents).map(({ day }) => day);
-  for await (const signals of sweep({ reader: store, settings, detectors, allDays, days, standing: stored.filter(stands) })) {
-    found.push(signals);
-    // SQLite answers without ever yielding, which would starve heartbeats and signals.
-    await nextTurn();
-    if (stop?.aborted) return;
-  }
+  const found = await judge({
+    allDays: planned.filter(({ hasEvents }) => hasEvents).map(({ day }) => day),
+    days,
+    start: goesOn ? null : { policies: policyHistory(db), standing: stored.filter(stands) },
+  });
+  if (!found) return;
 
   const replaced = new Set([...days, ...stored.filter((signal) => !stands(signal)).map(({ day }) => day)]);
   db.$client
     .transaction(() => {
-      replaceSignals(db, [...replaced], found.flat());
+      replaceSignals(db, [...replaced], found);
       saveDetectedDays(db, firstDay, later);
     })
     .immediate();

@@ -1,5 +1,6 @@
 import type { Workspace } from "../db/workspace";
 import { sumOf } from "../lib/collections";
+import { FIELD, ROW_WIDTH } from "../lib/event/packed-events";
 import { SECOND_MS } from "../lib/time/periods";
 import { FileAccountant, type FileReport } from "./file-account";
 import { type Input, listInputs } from "./inputs";
@@ -16,6 +17,8 @@ export interface IngestWatcher {
   onFile?(report: FileReport): void;
   /** Standard input has nothing more for now. */
   onPause?(): Promise<void>;
+  /** A batch of the last file is stored, whose last line has this time. */
+  onLastFileStored?(events: number, reachedMs: number): Promise<void>;
   /** Wraps each commit. */
   guard?(commit: () => Promise<void>): Promise<void>;
   /** Ends the reading after the current batch. */
@@ -49,8 +52,12 @@ export async function ingestInputs(
         const step = await account.next(steps);
         if (!step) break;
         if (step.type === "paused") await watcher.onPause?.();
-        else if (step.type === "batch") await guard(() => account.apply(step));
-        else if (step.type !== "progress") await account.apply(step);
+        else if (step.type === "batch") {
+          await guard(() => account.apply(step));
+          const { count, numbers } = step.batch.events;
+          const reachedMs = numbers[(count - 1) * ROW_WIDTH + FIELD.timeMs];
+          if (reachedMs !== undefined && reports.length === inputs.length - 1) await watcher.onLastFileStored?.(count, reachedMs);
+        } else if (step.type !== "progress") await account.apply(step);
         else
           watcher.onProgress?.({
             path,

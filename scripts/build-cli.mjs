@@ -1,8 +1,12 @@
-// Bundles the command line and its reader thread. Usage: build-cli.mjs [OUT_FOLDER]
+// Bundles the command line and its threads. Usage: build-cli.mjs [OUT_FOLDER]
 import { build } from "esbuild";
 
 await build({
-  entryPoints: { cli: "cli/main.ts", "reader-thread": "ingest/read/reader-thread.ts" },
+  entryPoints: {
+    cli: "cli/main.ts",
+    "reader-thread": "ingest/read/reader-thread.ts",
+    "judge-thread": "ingest/detection/judge-thread.ts",
+  },
   outdir: process.argv[2] ?? "dist",
   bundle: true,
   platform: "node",

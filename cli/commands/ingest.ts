@@ -5,11 +5,14 @@ import { countAlerts } from "../../db/triage/find-alerts";
 import { waitingForStore } from "../../db/wait-for-store";
 import type { Workspace, WorkspaceOptions } from "../../db/workspace";
 import { analyse } from "../../ingest/analyse";
+import { AnalysisAhead } from "../../ingest/detection/analysis-ahead";
+import { threadedJudge } from "../../ingest/detection/threaded-judge";
 import type { FileReport } from "../../ingest/file-account";
 import { follow, sendNotifications } from "../../ingest/follow/follow";
 import { type ReportState, withHeartbeat } from "../../ingest/heartbeat";
 import { type IngestWatcher, ingestPaths, settlingNowAndThen } from "../../ingest/ingest";
 import { Pacer } from "../../ingest/pacer";
+import { givePrecedence } from "../../ingest/priority";
 import { STANDARD_INPUT } from "../../ingest/read/read-file";
 import { withWriterLock } from "../../ingest/writer-lock";
 import { UsageError } from "../../lib/errors";
@@ -42,6 +45,7 @@ export function registerIngest(program: Command): void {
       if (flags.follow && isPiped && paths.length > 1) throw new UsageError("--follow takes either standard input or paths.");
       // By default the heap grows to several times what is in use before it is collected.
       setFlagsFromString("--heap-growing-percent=100");
+      givePrecedence("pages");
       const isFollowing = flags.follow && !isPiped;
       const stop = stopSignal();
       await withWorkspace(flags, (opened) => {
@@ -98,14 +102,18 @@ async function followPaths(
 
 async function readOnce(workspace: Workspace, paths: string[], flags: IngestFlags, reportState: ReportState): Promise<void> {
   const locked = <Result>(work: () => Promise<Result>) => withWriterLock(workspace, LABEL, say, work);
+  const isPiped = paths.includes(STANDARD_INPUT);
+  const judge = flags.detect && !isPiped ? threadedJudge(workspace) : null;
+  const ahead = judge && new AnalysisAhead(workspace, judge);
   const detect = async () => {
-    if (flags.detect) await locked(() => analyse(workspace));
+    if (flags.detect) await locked(() => (ahead?.hasBegun ? ahead.finish() : analyse(workspace)));
   };
   const guard = flags.detect ? settlingNowAndThen(workspace) : (commit: () => Promise<void>) => commit();
   const whilePiped = new Pacer(5 * SECOND_MS, 0.2, flags.follow ? 0 : undefined);
   const watcher: IngestWatcher = {
     ...terminalWatcher(),
     guard: (commit) => locked(() => guard(commit)),
+    onLastFileStored: async (events, reachedMs) => ahead?.onStored(events, reachedMs),
     onPause: () => whilePiped.runIfDue(() => detect().then(() => sendNotifications(workspace, say))),
   };
   const work = async () => {
@@ -115,7 +123,7 @@ async function readOnce(workspace: Workspace, paths: string[], flags: IngestFlag
     return reports;
   };
   // A pipe may never end, so it takes turns with other writers.
-  const reports = await (paths.includes(STANDARD_INPUT) ? work() : locked(work));
+  const reports = await (isPiped ? work() : locked(() => work().finally(() => ahead?.close())));
 
   if (flags.json) printJson(reports);
   if (reports.length === 0) say("There are no log files there.");

@@ -2,6 +2,7 @@ import type Sqlite from "better-sqlite3";
 import { isWrite } from "../../lib/event/event";
 import type { Endpoint, Outcome, PackedEvents, Sender } from "../../lib/event/packed-events";
 import type { Connection, Value } from "./connection";
+import type { RowInserter } from "./row-inserter";
 
 export interface SenderIds {
   id: number;
@@ -26,29 +27,50 @@ export interface EncodedEvents {
   outcomes: OutcomeIds[];
 }
 
-/** Finds the row of a table that has some values, adding it if need be. */
+/** Finds the row of a table that has some values. Those that it has to add are inserted together, by `finish`. */
 class Dictionary {
   readonly #select: Sqlite.Statement<Value[], number>;
-  readonly #insert: Sqlite.Statement<Value[]>;
-  /** The row that the last call added, if it added one. No other row refers to it yet. */
-  addedId = 0;
+  readonly #added = new Map<Value | undefined, number>();
+  #rows: RowInserter | null = null;
+  #firstAddedId = Number.POSITIVE_INFINITY;
 
-  constructor(sqlite: Sqlite.Database, table: string, columns: string[]) {
+  constructor(
+    private readonly connection: Connection,
+    private readonly table: string,
+    private readonly columns: string[],
+  ) {
     const matches = columns.map((column) => `${column} IS ?`).join(" AND ");
-    this.#select = sqlite.prepare<Value[], number>(`SELECT id FROM ${table} WHERE ${matches}`).pluck();
-    this.#insert = sqlite.prepare(
-      `INSERT OR FAIL INTO ${table} (${columns.join(", ")}) VALUES (${columns.map(() => "?").join(", ")})`,
-    );
+    this.#select = connection.sqlite.prepare<Value[], number>(`SELECT id FROM ${table} WHERE ${matches}`).pluck();
   }
 
-  idOf(...values: Value[]): number {
-    this.addedId = 0;
-    return this.#select.get(...values) ?? this.add(...values);
+  /** `mayBeStored` is false where one of the values is the id of a row that was just added. */
+  idOf(values: Value[], mayBeStored = true): number {
+    const key = values.length === 1 ? values[0] : JSON.stringify(values);
+    return this.#added.get(key) ?? (mayBeStored ? this.#select.get(...values) : undefined) ?? this.#add(key, values);
   }
 
-  add(...values: Value[]): number {
-    this.addedId = Number(this.#insert.run(...values).lastInsertRowid);
-    return this.addedId;
+  isJustAdded(id: number): boolean {
+    return id >= this.#firstAddedId;
+  }
+
+  #add(key: Value | undefined, values: Value[]): number {
+    const { connection, table, columns } = this;
+    if (!this.#rows) {
+      this.#firstAddedId = (connection.value<number>(`SELECT max(id) FROM ${table}`) ?? 0) + 1;
+      this.#rows = connection.inserting(`INSERT OR FAIL INTO ${table} (id, ${columns.join(", ")})`, 1 + columns.length);
+    }
+    const id = this.#firstAddedId + this.#added.size;
+    this.#added.set(key, id);
+    this.#rows.put(id);
+    for (const value of values) this.#rows.put(value);
+    return id;
+  }
+
+  finish(): void {
+    this.#rows?.finish();
+    this.#rows = null;
+    this.#added.clear();
+    this.#firstAddedId = Number.POSITIVE_INFINITY;
   }
 }
 
@@ -68,7 +90,7 @@ export type Encoder = (packed: PackedEvents) => EncodedEvents;
 
 /** Rows are never changed or deleted, so an encoder remembers their ids, and must be dropped when a transaction that used it fails. */
 export function createEncoder(connection: Connection): Encoder {
-  const dictionary = (table: string, columns: string) => new Dictionary(connection.sqlite, table, columns.split(" "));
+  const dictionary = (table: string, columns: string) => new Dictionary(connection, table, columns.split(" "));
   const domains = dictionary("domains", "name");
   const endpoints = dictionary("endpoints", "domain_id host port dest_ip origin");
   const actors = dictionary("actors", "name run");
@@ -77,25 +99,26 @@ export function createEncoder(connection: Connection): Encoder {
   const outcomes = dictionary("outcomes", "kind_id source_file access_reason status");
 
   const senderIds = remembered(({ run, client }: Sender) => {
-    const actorId = actors.idOf(run ?? client, run);
-    return { id: actors.addedId ? senders.add(actorId, client) : senders.idOf(actorId, client), actorId };
+    const actorId = actors.idOf([run ?? client, run]);
+    return { id: senders.idOf([actorId, client], !actors.isJustAdded(actorId)), actorId };
   });
   const endpointIds = remembered(({ domain, host, port, destIp, origin }: Endpoint): EndpointIds => {
-    const domainId = domains.idOf(domain);
-    const values = [domainId, host, port, destIp, origin];
-    return { id: domains.addedId ? endpoints.add(...values) : endpoints.idOf(...values), domainId };
+    const domainId = domains.idOf([domain]);
+    return { id: endpoints.idOf([domainId, host, port, destIp, origin], !domains.isJustAdded(domainId)), domainId };
   });
   const outcomeIds = remembered((outcome: Outcome): OutcomeIds => {
     const { decision, access, method, source, layer, blindSpot, runEvidence } = outcome;
     const internal = Number(outcome.internal);
     const scope = outcome.seenByProxy ? 2 : internal;
-    const kindId = kinds.idOf(method, scope, decision, access, source, layer, blindSpot, runEvidence, internal);
-    const id = outcomes.idOf(kindId, outcome.sourceFile, outcome.accessReason, outcome.status);
+    const kindId = kinds.idOf([method, scope, decision, access, source, layer, blindSpot, runEvidence, internal]);
+    const id = outcomes.idOf([kindId, outcome.sourceFile, outcome.accessReason, outcome.status]);
     return { id, kindId, wrote: decision === "allowed" && isWrite(access) };
   });
 
   return (packed) => {
     const known = packed.senders.map(senderIds);
+    const ids = { endpoints: packed.endpoints.map(endpointIds), outcomes: packed.outcomes.map(outcomeIds) };
+    for (const table of [domains, endpoints, actors, senders, kinds, outcomes]) table.finish();
     // An import may give a run its eval at any time.
     const evals = new Map<number, string>();
     connection.each(
@@ -107,8 +130,7 @@ export function createEncoder(connection: Connection): Encoder {
     return {
       packed,
       senders: known.map(({ id, actorId }) => ({ id, actorId, eval: evals.get(actorId) ?? "" })),
-      endpoints: packed.endpoints.map(endpointIds),
-      outcomes: packed.outcomes.map(outcomeIds),
+      ...ids,
     };
   };
 }

@@ -19,40 +19,55 @@ export class EventFacts {
   resourceHash = Number.NaN;
 }
 
-/** Events that can be gone through several times. The visitor must not keep what it is given. */
-export interface FactList {
-  count: number;
-  each(visit: (event: EventFacts) => void): void;
+interface ResourceFilter {
+  mayHave(resourceHash: number): boolean;
 }
 
-export function encodedFacts(batches: readonly EncodedEvents[]): FactList {
-  const event = new EventFacts();
-  return {
-    count: batches.reduce((count, { packed }) => count + packed.count, 0),
-    each(visit) {
-      for (const { packed, senders, endpoints, outcomes } of batches) {
-        const { numbers } = packed;
-        for (let row = 0; row < numbers.length; row += ROW_WIDTH) {
-          const sender = senders[numbers[row + FIELD.sender] as number] as SenderIds;
-          const endpoint = endpoints[numbers[row + FIELD.endpoint] as number] as EndpointIds;
-          const outcome = outcomes[numbers[row + FIELD.outcome] as number] as OutcomeIds;
-          event.timeMs = numbers[row + FIELD.timeMs] as number;
-          event.fingerprint = numbers[row + FIELD.fingerprint] as number;
-          event.domainId = endpoint.domainId;
-          event.endpointId = endpoint.id;
-          event.senderId = sender.id;
-          event.actorId = sender.actorId;
-          event.kindId = outcome.kindId;
-          event.eval = sender.eval;
-          event.wrote = outcome.wrote;
-          event.bytesSent = numbers[row + FIELD.bytesSent] as number;
-          event.bytesReceived = numbers[row + FIELD.bytesReceived] as number;
-          event.resourceHash = numbers[row + FIELD.resourceHash] as number;
-          visit(event);
-        }
+/** Events that can be gone through several times. The visitor must not keep what it is given. */
+export interface FactList {
+  each(visit: (event: EventFacts) => void): void;
+  /** Only those on some resources, which is far quicker where they are few. */
+  eachOn(resources: ResourceFilter, visit: (event: EventFacts) => void): void;
+}
+
+export class EncodedFacts implements FactList {
+  readonly #event = new EventFacts();
+
+  constructor(private readonly batches: readonly EncodedEvents[]) {}
+
+  each(visit: (event: EventFacts) => void): void {
+    for (const batch of this.batches) {
+      for (let row = 0; row < batch.packed.numbers.length; row += ROW_WIDTH) visit(fill(this.#event, batch, row));
+    }
+  }
+
+  eachOn(resources: ResourceFilter, visit: (event: EventFacts) => void): void {
+    for (const batch of this.batches) {
+      const { numbers } = batch.packed;
+      for (let row = 0; row < numbers.length; row += ROW_WIDTH) {
+        if (resources.mayHave(numbers[row + FIELD.resourceHash] as number)) visit(fill(this.#event, batch, row));
       }
-    },
-  };
+    }
+  }
+}
+
+function fill(event: EventFacts, { packed: { numbers }, senders, endpoints, outcomes }: EncodedEvents, row: number): EventFacts {
+  const sender = senders[numbers[row + FIELD.sender] as number] as SenderIds;
+  const endpoint = endpoints[numbers[row + FIELD.endpoint] as number] as EndpointIds;
+  const outcome = outcomes[numbers[row + FIELD.outcome] as number] as OutcomeIds;
+  event.timeMs = numbers[row + FIELD.timeMs] as number;
+  event.fingerprint = numbers[row + FIELD.fingerprint] as number;
+  event.domainId = endpoint.domainId;
+  event.endpointId = endpoint.id;
+  event.senderId = sender.id;
+  event.actorId = sender.actorId;
+  event.kindId = outcome.kindId;
+  event.eval = sender.eval;
+  event.wrote = outcome.wrote;
+  event.bytesSent = numbers[row + FIELD.bytesSent] as number;
+  event.bytesReceived = numbers[row + FIELD.bytesReceived] as number;
+  event.resourceHash = numbers[row + FIELD.resourceHash] as number;
+  return event;
 }
 
 const PAGE_SIZE = 20_000;
@@ -79,7 +94,10 @@ export function* storedFacts(connection: Connection, { fromMs, toMs }: Period, k
     connection.each<Cells>(COLUMNS, PAGE, [...after, toMs, kinds, kinds], (...cells) => page.push(factsOf(cells)));
     const last = page.at(-1);
     if (!last) return;
-    yield { count: page.length, each: (visit) => page.forEach(visit) };
+    yield {
+      each: (visit) => page.forEach(visit),
+      eachOn: (resources, visit) => page.filter(({ resourceHash }) => resources.mayHave(resourceHash)).forEach(visit),
+    };
     if (page.length < PAGE_SIZE) return;
     after = [last.timeMs, last.fingerprint];
   }

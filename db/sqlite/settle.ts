@@ -29,8 +29,11 @@ const NOTE_REPEATS = [
 ];
 
 /** Totals the days that changed and their weeks, in transactions short enough for triage to get its turn. */
-export function totalUnsettled(connection: Connection): void {
-  const unsettled = connection.tuples<[number, number]>("SELECT day, revision FROM days WHERE unsettled ORDER BY day");
+export function totalUnsettled(connection: Connection, beforeDay: number): void {
+  const unsettled = connection.tuples<[number, number]>(
+    "SELECT day, revision FROM days WHERE unsettled AND day < ? ORDER BY day",
+    [beforeDay],
+  );
   for (const [index, [day]] of unsettled.entries()) {
     connection.writing(() => {
       totalDay(connection, day);

@@ -9,7 +9,7 @@ import { aggregate, histogram } from "./aggregate";
 import { Connection } from "./connection";
 import { closedRollups, DayChanges } from "./day-changes";
 import { createEncoder, type EncodedEvents, type Encoder } from "./dictionaries";
-import { encodedFacts } from "./event-facts";
+import { EncodedFacts } from "./event-facts";
 import { hasSegment, readFiles, readRemarks, readSegments, readWorkers, recordSegment, saveWorker } from "./ledger";
 import { prune } from "./prune";
 import { RollupBatch } from "./rollup-batch";
@@ -28,8 +28,8 @@ export class SqliteEventStore implements EventStore {
   readonly #touches: Touches;
   #encoder: Encoder | null = null;
 
-  constructor(sqlite: Sqlite.Database) {
-    sqlite.pragma(`cache_size = -${CACHE_KIB}`);
+  constructor(sqlite: Sqlite.Database, cacheKiB = CACHE_KIB) {
+    sqlite.pragma(`cache_size = -${cacheKiB}`);
     sqlite.pragma(`wal_autocheckpoint = ${CHECKPOINT_PAGES}`);
     this.#connection = new Connection(sqlite);
     this.#touches = new Touches(this.#connection);
@@ -73,10 +73,16 @@ export class SqliteEventStore implements EventStore {
   async write(batch: Batch): Promise<{ duplicates: number }> {
     const connection = this.#connection;
     const encoded = this.#encode(batch);
-    const facts = encodedFacts(encoded);
+    const facts = new EncodedFacts(encoded);
     // Summing happens between the transactions, which leaves other writers a gap.
     const rollups = new RollupBatch();
-    facts.each((event) => rollups.add(event));
+    let firstWriteMs = Number.POSITIVE_INFINITY;
+    facts.each((event) => {
+      rollups.add(event);
+      if (!event.wrote || Number.isNaN(event.resourceHash)) return;
+      this.#touches.expect(event.resourceHash);
+      firstWriteMs = Math.min(firstWriteMs, event.timeMs);
+    });
     const added = rollups.eventsByDay();
 
     return connection.writing(() => {
@@ -91,7 +97,7 @@ export class SqliteEventStore implements EventStore {
 
       changes.save(connection);
       rollups.save(connection, closedRollups(connection));
-      if (added.size > 0) this.#touches.record(facts, newestStoredMs);
+      if (added.size > 0) this.#touches.record(facts, firstWriteMs, newestStoredMs);
       if (batch.read) recordSegment(connection, batch.read, duplicates);
       return { duplicates };
     });
@@ -108,10 +114,10 @@ export class SqliteEventStore implements EventStore {
     }
   }
 
-  async settle(depth?: "visits") {
+  async settle({ depth, beforeDay = Number.MAX_SAFE_INTEGER }: Parameters<EventStore["settle"]>[0] = {}) {
     rebuildStale(this.#connection);
     if (depth === "visits") return;
-    totalUnsettled(this.#connection);
+    totalUnsettled(this.#connection, beforeDay);
     this.#touches.settle();
   }
 

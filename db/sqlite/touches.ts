@@ -16,13 +16,14 @@ class HashFilter {
   }
 
   mayHave(hash: number): boolean {
+    if (Number.isNaN(hash)) return false;
     const bits = bitsOf(hash);
     return ((this.#words[hash & (FILTER_WORDS - 1)] as number) & bits) === bits;
   }
 }
 
 function bitsOf(hash: number): number {
-  const high = Math.floor(hash / 2 ** 32);
+  const high = (hash / 2 ** 32) | 0;
   return (1 << high) | (1 << (high >> 5)) | (1 << (high >> 10));
 }
 
@@ -36,15 +37,14 @@ export class Touches {
 
   constructor(private readonly connection: Connection) {}
 
-  /** Records the touches among new events. `newestStoredMs` is from before they were added. */
-  record(events: FactList, newestStoredMs: number): void {
+  /** Learns of a write that is about to be stored. Should that fail, no harm is done. */
+  expect(resourceHash: number): void {
+    this.#written.add(resourceHash);
+  }
+
+  /** Records the touches among new events, whose writes were all expected. `newestStoredMs` is from before they were added. */
+  record(events: FactList, firstWriteMs: number, newestStoredMs: number): void {
     this.#catchUp();
-    let firstWriteMs = Number.POSITIVE_INFINITY;
-    events.each(({ wrote, resourceHash, timeMs }) => {
-      if (!wrote || Number.isNaN(resourceHash)) return;
-      this.#written.add(resourceHash);
-      if (timeMs < firstWriteMs) firstWriteMs = timeMs;
-    });
     if (firstWriteMs <= newestStoredMs) this.#note({ fromMs: firstWriteMs, toMs: newestStoredMs + 1 }, true);
     this.#insert(events);
     this.#knownVersion = this.connection.bump("touches");
@@ -82,9 +82,8 @@ export class Touches {
   #insert(events: FactList): void {
     const values: number[] = [];
     let fromMs = Number.POSITIVE_INFINITY;
-    events.each((event) => {
+    events.eachOn(this.#written, (event) => {
       const { timeMs, resourceHash } = event;
-      if (Number.isNaN(resourceHash) || !this.#written.mayHave(resourceHash)) return;
       values.push(dayOf(timeMs), event.domainId, timeMs, event.fingerprint, resourceHash, event.actorId, Number(event.wrote));
       if (timeMs < fromMs) fromMs = timeMs;
     });

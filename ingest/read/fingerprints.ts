@@ -1,47 +1,23 @@
 import { hash53, hashBytes } from "../../lib/event/hash";
 
-const GENERATION_LINES = 1 << 13;
-const SLOTS = GENERATION_LINES * 2;
+const REMEMBERED_LINES = 1 << 13;
+const BUCKETS = REMEMBERED_LINES * 4;
 
 let scratch = Buffer.alloc(4096);
 let scratchView = new DataView(scratch.buffer);
-
-/** Counts hashes in typed arrays, since a Map would allocate for each of them. */
-class Generation {
-  readonly #hashes = new Float64Array(SLOTS);
-  readonly #counts = new Uint32Array(SLOTS);
-  size = 0;
-
-  #slotOf(hash: number): number {
-    let slot = hash & (SLOTS - 1);
-    while (this.#counts[slot] !== 0 && this.#hashes[slot] !== hash) slot = (slot + 1) & (SLOTS - 1);
-    return slot;
-  }
-
-  countOf(hash: number): number {
-    return this.#counts[this.#slotOf(hash)] as number;
-  }
-
-  set(hash: number, count: number): void {
-    const slot = this.#slotOf(hash);
-    if (this.#counts[slot] === 0) this.size++;
-    this.#hashes[slot] = hash;
-    this.#counts[slot] = count;
-  }
-
-  clear(): void {
-    this.#counts.fill(0);
-    this.size = 0;
-  }
-}
 
 /**
  * Gives each line of a file an identity that follows from its text. Identical lines are separate requests, so they are numbered.
  * They bear the same time and therefore lie close together, which lets older lines be forgotten.
  */
 export class Fingerprints {
-  #recent = new Generation();
-  #older: Generation | null = null;
+  /** A ring of the latest lines: each one's hash, how many identical ones preceded it, and the last line before it in its bucket. */
+  readonly #hashes = new Float64Array(REMEMBERED_LINES);
+  readonly #repeats = new Uint32Array(REMEMBERED_LINES);
+  readonly #previous = new Int32Array(REMEMBERED_LINES);
+  readonly #latestIn = new Int32Array(BUCKETS);
+  /** Lines are counted from beyond the ring's reach, so that an empty bucket names a forgotten line. The count may wrap around. */
+  #line = REMEMBERED_LINES;
 
   of(line: string): number {
     // A UTF-16 unit takes at most three bytes.
@@ -54,12 +30,24 @@ export class Fingerprints {
 
   ofBytes(view: DataView, start: number, end: number): number {
     const hash = hashBytes(view, start, end);
-    const earlier = this.#recent.countOf(hash) || (this.#older?.countOf(hash) ?? 0);
-    if (this.#recent.size >= GENERATION_LINES) {
-      [this.#older, this.#recent] = [this.#recent, this.#older ?? new Generation()];
-      this.#recent.clear();
+    const line = (this.#line + 1) | 0;
+    const bucket = hash & (BUCKETS - 1);
+    const latest = this.#latestIn[bucket] as number;
+    let earlier = 0;
+    for (let other = latest, lastAge = 0; ; other = this.#previous[other & (REMEMBERED_LINES - 1)] as number) {
+      const age = (line - other) | 0;
+      if (age <= lastAge || age > REMEMBERED_LINES) break;
+      lastAge = age;
+      if (this.#hashes[other & (REMEMBERED_LINES - 1)] !== hash) continue;
+      earlier = (this.#repeats[other & (REMEMBERED_LINES - 1)] as number) + 1;
+      break;
     }
-    this.#recent.set(hash, earlier + 1);
+    const at = line & (REMEMBERED_LINES - 1);
+    this.#hashes[at] = hash;
+    this.#repeats[at] = earlier;
+    this.#previous[at] = latest;
+    this.#latestIn[bucket] = line;
+    this.#line = line;
     return earlier === 0 ? hash : hash53(`${hash} again`, earlier);
   }
 }

@@ -58,7 +58,8 @@ export class UrlShortcut {
     return PLAIN_READ;
   }
 
-  #classify({ host, site }: KnownOrigin, method: string | null, signs: number, row: PackedRow): Verdict | null {
+  /** Makes the key of the request, and says whether one like it came lately. */
+  #sight(): boolean {
     const { window, cut } = this;
     const key = this.#key;
     key.start(0);
@@ -66,6 +67,14 @@ export class UrlShortcut {
     key.add(window.view, cut.urlStart, cut.urlEnd);
     const isRepeat = this.#sighted[key.hash & (SIGHTINGS - 1)] === key.hash;
     this.#sighted[key.hash & (SIGHTINGS - 1)] = key.hash;
+    return isRepeat;
+  }
+
+  #classify({ host, site }: KnownOrigin, method: string | null, signs: number, row: PackedRow): Verdict | null {
+    const { window, cut } = this;
+    const key = this.#key;
+    // Queries seldom recur.
+    const isRepeat = !(signs & SIGN.parameters) && this.#sight();
     const known = isRepeat ? this.#known.get(key) : undefined;
     if (known) {
       row.ownResource = known.ownResource;

@@ -8,6 +8,7 @@ import type { DayUnderReview, Detector } from "./detector";
 const HABIT_MS = 7 * DAY_MS;
 /** How far back a silence that is only now long enough may have begun. */
 const MAX_SILENCE_MS = 7 * DAY_MS;
+const LOOKBACK_MS = HABIT_MS + MAX_SILENCE_MS;
 const MIN_HABIT_HOURS = 12;
 /** A source that is often quiet must stay so for longer before that means anything. */
 const MAX_CHANCE = 1e-5;
@@ -38,9 +39,9 @@ async function losses({ history, period }: DayUnderReview): Promise<Signal[]> {
 }
 
 async function silences({ history, period }: DayUnderReview): Promise<Signal[]> {
-  const lookback = { fromMs: period.fromMs - HABIT_MS - MAX_SILENCE_MS, toMs: period.toMs };
-  const sourceHours = (await history.sourceHours()).filter(({ hourMs }) => isWithin(hourMs, lookback));
-  const starts = (await history.runStarts()).filter((timeMs) => isWithin(timeMs, lookback));
+  const lookback = { fromMs: period.fromMs - LOOKBACK_MS, toMs: period.toMs };
+  const sourceHours = (await history.sourceHours(LOOKBACK_MS)).filter(({ hourMs }) => isWithin(hourMs, lookback));
+  const starts = (await history.runStarts(LOOKBACK_MS)).filter((timeMs) => isWithin(timeMs, lookback));
 
   return [...groupBy(sourceHours, ({ source }) => source)].flatMap(([source, own]) => {
     const logged = new Set(own.map(({ hourMs }) => hourMs));

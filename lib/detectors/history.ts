@@ -33,17 +33,34 @@ export class History {
   /** The days since the sweep's first, which `advanceTo` adds to every domain's series as it goes. */
   #walked: { first: number; last: number } | null = null;
 
-  private constructor(
-    private readonly reader: EventReader,
-    private readonly period: Period,
-    readonly fleet: ReadonlyMap<number, FleetDay>,
-  ) {}
+  readonly #fleet = new Map<number, FleetDay>();
+  /** All the time that is known, and the part of it that is being judged. */
+  readonly #period: Period;
+  #judged: Period;
 
-  static async load(reader: EventReader, period: Period): Promise<History> {
-    const rows = await reader.aggregate({ filter: period, by: ["dayMs", "eval"], measures: ["tasks"] });
-    const days = groupBy(rows, ({ dayMs }) => dayOf(dayMs));
-    const fleet = new Map([...days].map(([day, evals]) => [day, new Map(evals.map((row) => [row.eval, row.tasks]))]));
-    return new History(reader, period, fleet);
+  constructor(
+    private readonly reader: EventReader,
+    oldestDay: number,
+  ) {
+    const { fromMs } = periodOfDays(oldestDay);
+    this.#period = { fromMs, toMs: fromMs };
+    this.#judged = this.#period;
+  }
+
+  get fleet(): ReadonlyMap<number, FleetDay> {
+    return this.#fleet;
+  }
+
+  /** Prepares for the next days to be judged. */
+  async open(judged: Period): Promise<void> {
+    const filter = { fromMs: this.#period.toMs, toMs: judged.toMs };
+    const rows = await this.reader.aggregate({ filter, by: ["dayMs", "eval"], measures: ["tasks"] });
+    for (const [day, evals] of groupBy(rows, ({ dayMs }) => dayOf(dayMs))) {
+      this.#fleet.set(day, new Map(evals.map((row) => [row.eval, row.tasks])));
+    }
+    this.#period.toMs = judged.toMs;
+    this.#judged = judged;
+    this.#answers.clear();
   }
 
   fleetSize(day: number): number {
@@ -76,7 +93,7 @@ export class History {
 
   /** Gives a way to look up the days, up to and including the current one, of some of its domains. */
   async ofDomains(domains: readonly string[]): Promise<(domain: string) => DomainDay[]> {
-    const before = { fromMs: this.period.fromMs, toMs: periodOfDays(this.#walked?.first ?? 0).fromMs };
+    const before = { fromMs: this.#period.fromMs, toMs: periodOfDays(this.#walked?.first ?? 0).fromMs };
     const missing = before.fromMs < before.toMs ? domains.filter((domain) => this.#series.get(domain)?.isComplete === false) : [];
     if (missing.length > 0) {
       const rows = await this.reader.aggregate({
@@ -108,15 +125,15 @@ export class History {
     return this.#arrivals.rows;
   }
 
-  sourceHours(): Promise<Row<"source" | "hourMs", "firstMs">[]> {
-    const filter = { ...this.period, scope: "all" } as const;
+  sourceHours(lookbackMs: number): Promise<Row<"source" | "hourMs", "firstMs">[]> {
+    const filter = { ...this.#judgedAnd(lookbackMs), scope: "all" } as const;
     return this.#once("hours", () => this.reader.aggregate({ filter, by: ["source", "hourMs"], measures: ["firstMs"] }));
   }
 
   /** For each hour in which imported runs started, when the first one did. */
-  runStarts(): Promise<number[]> {
+  runStarts(lookbackMs: number): Promise<number[]> {
     return this.#once("runs", async () => {
-      const starts = (await this.reader.runs({ active: this.period }))
+      const starts = (await this.reader.runs({ active: this.#judgedAnd(lookbackMs) }))
         .map(({ startedMs }) => startedMs ?? 0)
         .sort((a, b) => a - b);
       return starts.filter((startMs, index) => Math.floor(startMs / HOUR_MS) !== Math.floor((starts[index - 1] ?? -1) / HOUR_MS));
@@ -125,6 +142,10 @@ export class History {
 
   losses(): ReturnType<EventReader["remarks"]> {
     return this.#once("losses", () => this.reader.remarks(["lost"]));
+  }
+
+  #judgedAnd(lookbackMs: number): Period {
+    return { fromMs: Math.max(this.#period.fromMs, this.#judged.fromMs - lookbackMs), toMs: this.#judged.toMs };
   }
 
   #once<Answer>(name: string, ask: () => Promise<Answer>): Promise<Answer> {

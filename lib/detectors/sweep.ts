@@ -10,40 +10,46 @@ import { History } from "./history";
 /** The days with data that a review may look back over: a baseline, its gap and the longest window, and an episode before them. */
 const LOOKBACK_DAYS = 77;
 
-export interface Sweep {
-  reader: EventReader;
-  settings: Settings;
-  detectors: readonly Detector[];
-  /** Every day that has data, in order. */
-  allDays: readonly number[];
-  /** The days to judge, in order. */
-  days: readonly number[];
-  /** The signals that stand: those of the days before, and of any frozen days in between. */
-  standing: readonly DatedSignal[];
-}
+/** Judges days in order. Their signals depend on the data alone, and not on where a sweep starts or pauses. */
+export class Sweep {
+  readonly #episodes = new Episodes();
+  readonly #waiting: Map<number, DatedSignal[]>;
+  #history: History | null = null;
 
-/** Judges days in order, and gives each one's signals. They depend on the data alone, and not on where a sweep starts. */
-export async function* sweep({ reader, settings, detectors, allDays, days, standing }: Sweep): AsyncGenerator<DatedSignal[]> {
-  const [firstDay] = days;
-  if (firstDay === undefined) return;
-  const lookback = (day: number) => allDays.filter((other) => other < day).slice(-LOOKBACK_DAYS);
-  const history = await History.load(reader, periodOfDays(lookback(firstDay)[0] ?? firstDay, days.at(-1)));
-  const episodes = new Episodes();
-  const waiting = groupBy(standing.toSorted(bySequence), ({ day }) => day);
+  /** `standing` are the signals of the days before, and of any frozen days in between. */
+  constructor(
+    private readonly reader: EventReader,
+    private readonly settings: Settings,
+    private readonly detectors: readonly Detector[],
+    standing: readonly DatedSignal[],
+  ) {
+    this.#waiting = groupBy(standing.toSorted(bySequence), ({ day }) => day);
+  }
 
-  for (const day of days) {
-    for (const [earlier, signals] of waiting) {
-      if (earlier < day && waiting.delete(earlier)) for (const signal of signals) episodes.add(signal);
+  /** Gives the signals of each of `days`, which follow any judged before. `allDays` is every day that has data. Both are in order. */
+  async *judge(allDays: readonly number[], days: readonly number[]): AsyncGenerator<DatedSignal[]> {
+    const [firstDay] = days;
+    if (firstDay === undefined) return;
+    const lookback = (day: number) => allDays.filter((other) => other < day).slice(-LOOKBACK_DAYS);
+    this.#history ??= new History(this.reader, lookback(firstDay)[0] ?? firstDay);
+    await this.#history.open(periodOfDays(firstDay, days.at(-1)));
+    for (const day of days) yield await this.#judgeDay(day, lookback(day), this.#history);
+  }
+
+  async #judgeDay(day: number, lookback: number[], history: History): Promise<DatedSignal[]> {
+    const { reader, settings } = this;
+    const episodes = this.#episodes;
+    for (const [earlier, signals] of this.#waiting) {
+      if (earlier < day && this.#waiting.delete(earlier)) for (const signal of signals) episodes.add(signal);
     }
     episodes.startDay(day);
-    const period = periodOfDays(day);
-    const activeDays = lookback(day).filter((other) => history.fleetSize(other) > 0);
+    const activeDays = lookback.filter((other) => history.fleetSize(other) > 0);
     const review: DayUnderReview = {
       day,
-      period,
+      period: periodOfDays(day),
       reader,
       settings,
-      domains: await history.advanceTo(day, lookback(day)[0] ?? day),
+      domains: await history.advanceTo(day, lookback[0] ?? day),
       history,
       activeDays,
       isLearning: activeDays.length < settings.detection.learning_days,
@@ -52,14 +58,14 @@ export async function* sweep({ reader, settings, detectors, allDays, days, stand
     };
 
     const found: Signal[][] = [];
-    for (const detect of detectors) found.push(await detect(review));
+    for (const detect of this.detectors) found.push(await detect(review));
     const kept: DatedSignal[] = [];
     for (const signal of found.flat().sort(bySequence)) {
       if (!episodes.isNews(signal)) continue;
       kept.push({ ...signal, day });
       episodes.add({ ...signal, day });
     }
-    yield kept;
+    return kept;
   }
 }
 

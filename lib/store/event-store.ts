@@ -27,10 +27,11 @@ export interface EventStore extends EventReader {
   /** Applying a batch again changes nothing. One that was cut short is not in the ledger, and applying it again completes it. */
   write(batch: Batch): Promise<{ duplicates: number }>;
   /**
-   * Brings rollups up to date with what was written. Until then, aggregates may lag behind scans. With `visits`, a store may
-   * leave out what only `shared` and plain totals by domain or actor need, because more is about to change.
+   * Brings rollups up to date with what was written. Until then, aggregates may lag behind scans. At the depth `visits`, a store may
+   * leave out what only `shared` and plain totals by domain or actor need, because more is about to change. For the same
+   * reason, it may leave out the totals from `beforeDay` on.
    */
-  settle(depth?: "visits"): Promise<void>;
+  settle(extent?: { depth?: "visits"; beforeDay?: number }): Promise<void>;
   saveRuns(runs: readonly RunInfo[]): Promise<void>;
   segments(head: string): Promise<Segment[]>;
   /** Deletes the events before a day, except those of some domains. The rollups of those days stay, frozen. */

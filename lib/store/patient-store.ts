@@ -30,7 +30,7 @@ export function patientStore(store: EventStore, pause: Pause): EventStore {
     remarks: (types) => persist(() => store.remarks(types)),
     workers: () => persist(() => store.workers()),
     write: (batch) => persist(() => store.write(batch)),
-    settle: (depth) => persist(() => store.settle(depth)),
+    settle: (extent) => persist(() => store.settle(extent)),
     saveRuns: (runs) => persist(() => store.saveRuns(runs)),
     segments: (head) => persist(() => store.segments(head)),
     prune: (beforeDay, keepDomains) => persist(() => store.prune(beforeDay, keepDomains)),

@@ -1,0 +1,82 @@
+import { readDetectedDays } from "../../db/signals/detected-days";
+import { followUpAlerts } from "../../db/triage/follow-up";
+import type { Workspace } from "../../db/workspace";
+import { dayOf, HOUR_MS, mondayOf } from "../../lib/time/periods";
+import { type Backlog, detect, findBacklog } from "../analyse";
+import type { ClosableJudge } from "./threaded-judge";
+
+/** Fewer are judged sooner than a thread starts. */
+const MIN_NEW_EVENTS = 30_000;
+/** A request is logged when it ends, but belongs to the day on which it began. */
+const LATE_MS = HOUR_MS;
+
+/**
+ * Judges the weeks that a long log has left behind, while the rest is still being stored. A day that changes after all gets a new
+ * revision and is judged again, so the outcome is that of one analysis at the end. Hold the writer lock throughout.
+ */
+export class AnalysisAhead {
+  #newEvents = 0;
+  #week: number | null = null;
+  #lastJudgedDay: number | null = null;
+  #judging: Promise<void> | null = null;
+  #failure: { error: unknown } | null = null;
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly judge: ClosableJudge,
+    private readonly minNewEvents = MIN_NEW_EVENTS,
+  ) {}
+
+  get hasBegun(): boolean {
+    return this.#lastJudgedDay !== null;
+  }
+
+  /** Call it after each batch of the last log. An earlier log's days would be judged without what the others say about them. */
+  async onStored(events: number, reachedMs: number): Promise<void> {
+    if (this.#failure) throw this.#failure.error;
+    this.#newEvents += events;
+    const week = mondayOf(dayOf(reachedMs - LATE_MS));
+    this.#week ??= week;
+    if (this.#judging || week <= this.#week || this.#newEvents < this.minNewEvents) return;
+    const { db, store } = this.workspace;
+    // Where later days are known, they tell of other logs, and judging only the earlier ones would withdraw their alerts for a while.
+    const isAtEnd =
+      (await store.days()).every(({ day }) => day <= dayOf(reachedMs + LATE_MS)) &&
+      [...readDetectedDays(db).keys()].every((day) => day < week);
+    if (!isAtEnd) return;
+    this.#week = week;
+    this.#newEvents = 0;
+
+    const backlog = await findBacklog(this.workspace, { beforeDay: week });
+    if (!backlog) return;
+    this.#judging = this.#detect(backlog)
+      .catch((error: unknown) => {
+        this.#failure = { error };
+      })
+      .finally(() => {
+        this.#judging = null;
+      });
+  }
+
+  /** Does what is left of `analyse`. */
+  async finish(): Promise<void> {
+    // Totals can be made while the judge is still busy.
+    await this.workspace.store.settle();
+    await this.#judging;
+    if (this.#failure) throw this.#failure.error;
+    const backlog = await findBacklog(this.workspace, {});
+    if (backlog) await this.#detect(backlog);
+    await followUpAlerts(this.workspace, Date.now());
+  }
+
+  async close(): Promise<void> {
+    await this.#judging;
+    await this.judge.close();
+  }
+
+  #detect(backlog: Backlog): Promise<void> {
+    const goesOn = this.#lastJudgedDay !== null && backlog.firstDay > this.#lastJudgedDay;
+    this.#lastJudgedDay = backlog.days.at(-1)?.day ?? backlog.firstDay;
+    return detect(this.workspace, backlog, this.judge.judge, goesOn);
+  }
+}
