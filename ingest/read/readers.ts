@@ -1,5 +1,6 @@
 import { on } from "node:events";
 import { existsSync } from "node:fs";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
 import type { Workspace } from "../../db/workspace";
 import { InputError, UsageError } from "../../lib/errors";
@@ -63,6 +64,8 @@ export class Readers {
         else {
           yield { type: "batch", batch: { ...message.batch, events: receiveEvents(message.batch.events) } };
           send({ type: "stored" });
+          // While this thread is the slower one, the reader's messages would keep timers, signals and other threads from their turn.
+          await nextTurn();
         }
       }
     } finally {
