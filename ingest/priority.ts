@@ -1,12 +1,10 @@
-import { getPriority, setPriority } from "node:os";
+import { constants, getPriority, setPriority } from "node:os";
 
-/** Everything waits for the thread that stores, and a person waits for pages. */
-const NICENESS = { pages: 10, storing: 15 };
-
-/** Lowers the calling thread's priority, or on systems other than Linux the process's. Idle cores are still used. */
-export function givePrecedence(to: keyof typeof NICENESS): void {
+/** Lets pages go first on a busy machine. Threads that start later inherit it, and idle cores are still used. */
+export function lowerPriority(): void {
+  const { PRIORITY_BELOW_NORMAL } = constants.priority;
   try {
-    if (getPriority() < NICENESS[to]) setPriority(NICENESS[to]);
+    if (getPriority() < PRIORITY_BELOW_NORMAL) setPriority(PRIORITY_BELOW_NORMAL);
   } catch {
     // A sandbox may forbid it, and only speed depends on it.
   }

@@ -12,7 +12,7 @@ import { follow, sendNotifications } from "../../ingest/follow/follow";
 import { type ReportState, withHeartbeat } from "../../ingest/heartbeat";
 import { type IngestWatcher, ingestPaths, settlingNowAndThen } from "../../ingest/ingest";
 import { Pacer } from "../../ingest/pacer";
-import { givePrecedence } from "../../ingest/priority";
+import { lowerPriority } from "../../ingest/priority";
 import { STANDARD_INPUT } from "../../ingest/read/read-file";
 import { withWriterLock } from "../../ingest/writer-lock";
 import { UsageError } from "../../lib/errors";
@@ -45,7 +45,7 @@ export function registerIngest(program: Command): void {
       if (flags.follow && isPiped && paths.length > 1) throw new UsageError("--follow takes either standard input or paths.");
       // By default the heap grows to several times what is in use before it is collected.
       setFlagsFromString("--heap-growing-percent=100");
-      givePrecedence("pages");
+      lowerPriority();
       const isFollowing = flags.follow && !isPiped;
       const stop = stopSignal();
       await withWorkspace(flags, (opened) => {

@@ -6,6 +6,7 @@ import type { UrlWrite } from "./url-write";
 import { ACTION, SEGMENT } from "./verbs";
 import { wikiPageOf } from "./wiki-pages";
 
+const SLASH = 0x2f;
 const MAX_VALUE_LENGTH = 96;
 const DIRECTORY_INDEX = /^index\.(?:html?|php|cgi|aspx?|jsp)$/i;
 /** Segments that say where an API lives, and name nothing in it. */
@@ -20,11 +21,13 @@ const TERSE_BUSTER = /^[a-oq-z][a-z]?=\d{8,}$/;
 
 /** The resource of a URL whose path is plain and which has no query. */
 export function plainResource(site: string, path: string): string {
-  return path.endsWith("/") ? site + path.slice(0, -1) : site + path;
+  return path.charCodeAt(path.length - 1) === SLASH ? site + path.slice(0, -1) : site + path;
 }
 
 /** The thing that a URL names, without content, verbs or cache busters. `site` is the host without `www.`. */
 export function resourceOf(site: string, place: Place, parameters: readonly Parameter[], write: UrlWrite | null): string {
+  if (write === null && parameters.length === 0 && place.segments === null && place.path !== "/")
+    return plainResource(site, place.path);
   const isEntry = write?.isEntry === true;
   const candidates = write ? parameters.filter((parameter) => !isSpentOn(write, parameter)) : parameters;
   const isGuestbook = place.isGuestbook || (write !== null && isGuestbookSite(place));

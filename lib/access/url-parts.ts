@@ -38,6 +38,20 @@ export function hostOfUrl(url: string): string {
 // Perl's CGI module, and so many old wikis, also separate parameters with semicolons.
 const OTHER_SEPARATOR = /&amp;|;(?=[\w-]+=)/g;
 
+const EQUALS = 0x3d;
+const MAX_KNOWN_NAMES = 5000;
+/** V8 copies a slice this short. A longer one would keep the text that it was cut from alive. */
+const MAX_KNOWN_NAME_LENGTH = 12;
+const knownNames = new Map<string, Pick<Parameter, "name" | "role">>();
+
+function learnName(spelling: string): Pick<Parameter, "name" | "role"> {
+  const name = decode(spelling).toLowerCase();
+  const known = { name, role: roleOf(name) };
+  if (knownNames.size >= MAX_KNOWN_NAMES) knownNames.clear();
+  if (spelling.length <= MAX_KNOWN_NAME_LENGTH) knownNames.set(spelling, known);
+  return known;
+}
+
 export function parseQuery(logged: string): Parameter[] {
   const query = logged.includes(";") ? logged.replace(OTHER_SEPARATOR, "&") : logged;
   const parameters: Parameter[] = [];
@@ -46,10 +60,10 @@ export function parseQuery(logged: string): Parameter[] {
     if (end < 0) end = query.length;
     if (end === start) continue;
     let nameEnd = start;
-    while (nameEnd < end && query[nameEnd] !== "=") nameEnd++;
+    while (nameEnd < end && query.charCodeAt(nameEnd) !== EQUALS) nameEnd++;
     const spelling = query.slice(start, nameEnd);
-    const name = decode(spelling).toLowerCase();
-    parameters.push({ name, spelling, value: nameEnd === end ? null : query.slice(nameEnd + 1, end), role: roleOf(name) });
+    const { name, role } = knownNames.get(spelling) ?? learnName(spelling);
+    parameters.push({ name, spelling, value: nameEnd === end ? null : query.slice(nameEnd + 1, end), role });
   }
   return parameters;
 }
