@@ -44,7 +44,7 @@ export function registerIngest(program: Command): void {
       const isPiped = paths.includes(STANDARD_INPUT);
       if (flags.follow && isPiped && paths.length > 1) throw new UsageError("--follow takes either standard input or paths.");
       // By default the heap grows to several times what is in use before it is collected.
-      setFlagsFromString("--heap-growing-percent=100");
+      setFlagsFromString("--heap-growing-percent=70");
       lowerPriority();
       const isFollowing = flags.follow && !isPiped;
       const stop = stopSignal();

@@ -1,6 +1,5 @@
+import { REMEMBERED } from "../../lib/event/entries";
 import type { Endpoint, Outcome, PackedEvents, Sender } from "../../lib/event/packed-events";
-
-const MAX_SHARED_ENTRIES = 60_000;
 
 /** Each entry's number among those sent so far, and the entries that are sent for the first time. */
 interface SentEntries<Entry> {
@@ -15,10 +14,10 @@ export type SentEvents = Omit<PackedEvents, "senders" | "endpoints" | "outcomes"
   outcomes: SentEntries<Outcome>;
 };
 
-function entrySender<Entry>(): (entries: Entry[]) => SentEntries<Entry> {
+function entrySender<Entry>(maxEntries: number): (entries: Entry[]) => SentEntries<Entry> {
   const sent = new Map<Entry, number>();
   return (entries) => {
-    const startsAfresh = sent.size > MAX_SHARED_ENTRIES;
+    const startsAfresh = sent.size > maxEntries;
     if (startsAfresh) sent.clear();
     const added = entries.filter((entry) => !sent.has(entry) && sent.set(entry, sent.size));
     return { startsAfresh, numbers: new Int32Array(entries.map((entry) => sent.get(entry) as number)), added };
@@ -38,7 +37,9 @@ function entryReceiver<Entry>(): (entries: SentEntries<Entry>) => Entry[] {
 
 /** Sends each entry to another thread once. Every batch must reach that thread's `eventReceiver`, in order. */
 export function eventSender(): (events: PackedEvents) => SentEvents {
-  const [senders, endpoints, outcomes] = [entrySender<Sender>(), entrySender<Endpoint>(), entrySender<Outcome>()];
+  const senders = entrySender<Sender>(REMEMBERED.senders);
+  const endpoints = entrySender<Endpoint>(REMEMBERED.endpoints);
+  const outcomes = entrySender<Outcome>(REMEMBERED.outcomes);
   return (events) => ({
     ...events,
     senders: senders(events.senders),

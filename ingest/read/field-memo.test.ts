@@ -10,14 +10,14 @@ function keyOf(...fields) {
 }
 
 test("fields are told apart by where they end", () => {
-  const memo = new FieldMemo();
+  const memo = new FieldMemo(1000);
   memo.add(keyOf("abcd", "efgh"), "found");
   const others = [keyOf("abcdefgh"), keyOf("abc", "defgh"), keyOf("abcdefgh", ""), keyOf("abcd", "efgh.")];
   expect([keyOf("abcd", "efgh"), ...others].map((key) => memo.get(key))).toEqual(["found", ...others.map(() => undefined)]);
 });
 
 test("keys with the same hash never get each other's values", () => {
-  const memo = new FieldMemo();
+  const memo = new FieldMemo(1000);
   const keys = Array.from({ length: 100 }, (_, index) => Object.assign(keyOf(`host-${index}.example`), { hash: 5 }));
   for (const [index, key] of keys.entries()) memo.add(key, index);
   const found = keys.map((key) => memo.get(key));
@@ -26,9 +26,9 @@ test("keys with the same hash never get each other's values", () => {
 });
 
 test("a full memo forgets, and goes on learning", () => {
-  const memo = new FieldMemo();
+  const memo = new FieldMemo(1000);
   const key = keyOf("host");
   const numbered = (number) => Object.assign(key, { hash: number, words: key.words.fill(number, 1, 2) });
-  for (let number = 0; number < 70_000; number++) memo.add(numbered(number), number);
-  expect([memo.get(numbered(1)), memo.get(numbered(69_999))]).toEqual([undefined, 69_999]);
+  for (let number = 0; number < 2500; number++) memo.add(numbered(number), number);
+  expect([memo.get(numbered(1)), memo.get(numbered(2499))]).toEqual([undefined, 2499]);
 });

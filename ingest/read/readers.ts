@@ -50,7 +50,7 @@ export class Readers {
       this.#thread = { worker, inbox: on(worker, "message"), receiveEvents: eventReceiver() };
     }
     const { worker, inbox, receiveEvents } = this.#thread;
-    const send = (message: ToThread) => worker.postMessage(message);
+    const send = (message: ToThread) => worker.postMessage(message, message.type === "stored" ? [message.spent] : []);
     let isIdle = false;
     send({ type: "read", job });
     try {
@@ -63,7 +63,7 @@ export class Readers {
         else if (message.type !== "batch") yield message;
         else {
           yield { type: "batch", batch: { ...message.batch, events: receiveEvents(message.batch.events) } };
-          send({ type: "stored" });
+          send({ type: "stored", spent: message.batch.events.numbers.buffer as ArrayBuffer });
           // While this thread is the slower one, the reader's messages would keep timers, signals and other threads from their turn.
           await nextTurn();
         }

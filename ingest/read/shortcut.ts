@@ -1,4 +1,4 @@
-import type { Slot } from "../../lib/event/entries";
+import { REMEMBERED, type Slot } from "../../lib/event/entries";
 import type { EgressEvent, RunEvidence } from "../../lib/event/event";
 import { type EventPacker, PackedRow } from "../../lib/event/event-packer";
 import type { Normaliser } from "../../lib/event/normalise";
@@ -37,9 +37,9 @@ const PLAIN_AUTHORITY = /^(?:https?:\/\/)?[\w.-]+(?::\d+)?$/;
 export class Shortcut {
   readonly window = new LineWindow();
   readonly cut = new CutLine();
-  readonly #senders = new FieldMemo<KnownSender>();
-  readonly #endpoints = new FieldMemo<KnownEndpoint>();
-  readonly #results = new FieldMemo<KnownResult>();
+  readonly #senders = new FieldMemo<KnownSender>(REMEMBERED.senders);
+  readonly #endpoints = new FieldMemo<KnownEndpoint>(REMEMBERED.endpoints);
+  readonly #results = new FieldMemo<KnownResult>(REMEMBERED.outcomes);
   readonly #urls = new UrlShortcut(this.window, this.cut);
   readonly #row = new PackedRow();
   #canLearn = false;

@@ -9,7 +9,11 @@ export interface ThreadData {
   leases: Lease[];
 }
 
-export type ToThread = { type: "read"; job: ReadJob } | { type: "segments"; segments: Segment[] } | { type: "stored" };
+export type ToThread =
+  | { type: "read"; job: ReadJob }
+  | { type: "segments"; segments: Segment[] }
+  /** Where it has grown old, a batch's buffer would wait long to be freed. Sent back, it is young garbage. */
+  | { type: "stored"; spent: ArrayBuffer };
 
 export type FromThread =
   | Exclude<ReadStep, { type: "batch" }>

@@ -26,7 +26,7 @@ const SIGHTINGS = 1 << 14;
 /** Classifies the URL of a cut line: a plain one by its bytes alone, and one that keeps coming from memory. */
 export class UrlShortcut {
   readonly #key = new FieldKey();
-  readonly #known = new FieldMemo<KnownUrl>();
+  readonly #known = new FieldMemo<KnownUrl>(SIGHTINGS);
   /** The hashes of recent URLs. Most occur once, so only a second sighting is worth remembering. */
   readonly #sighted = new Int32Array(SIGHTINGS);
 

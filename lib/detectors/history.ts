@@ -7,13 +7,7 @@ import { dayOf, HOUR_MS, type Period, periodOfDays } from "../time/periods";
 export type FleetDay = Map<string | null, number>;
 
 /** What one eval did at a domain on one day. */
-export interface DomainDay {
-  day: number;
-  eval: string | null;
-  tasks: number;
-  writes: number;
-  likelyWrites: number;
-}
+export type DomainDay = Readonly<{ day: number; eval: string | null; tasks: number; writes: number; likelyWrites: number }>;
 
 export const DAY_MEASURES = ["tasks", "requests", "writes", "likelyWrites", "deniedWrites", "bytesSent"] as const;
 export type DomainToday = Row<"domain", (typeof DAY_MEASURES)[number]>;
@@ -23,6 +17,25 @@ interface Series {
   days: DomainDay[];
   /** Whether the days before the sweep have been fetched. */
   isComplete: boolean;
+}
+
+const MAX_SHARED_TASKS = 64;
+
+/** Most domains draw a few tasks and no write, so that their days can be the same few objects. */
+function sharingDomainDays(): (day: number, row: Omit<DomainDay, "day">) => DomainDay {
+  const byEval = new Map<string | null, Map<number, DomainDay>>();
+  return (day, { eval: name, tasks, writes, likelyWrites }) => {
+    if (writes > 0 || tasks >= MAX_SHARED_TASKS) return { day, eval: name, tasks, writes, likelyWrites };
+    let shared = byEval.get(name);
+    if (!shared) {
+      shared = new Map();
+      byEval.set(name, shared);
+    }
+    const key = day * MAX_SHARED_TASKS + tasks;
+    const domainDay = shared.get(key) ?? { day, eval: name, tasks, writes, likelyWrites };
+    shared.set(key, domainDay);
+    return domainDay;
+  };
 }
 
 /** What the days of one sweep all ask about, fetched once. Only `ofDomains` leaves later days out by itself. */
@@ -74,6 +87,7 @@ export class History {
     this.#walked = { first: hasSkipped ? day : (this.#walked?.first ?? day), last: day };
 
     const today = new Map<string, DomainToday>();
+    const domainDayOf = sharingDomainDays();
     for (const row of await this.reader.aggregate({
       filter: periodOfDays(day),
       by: ["domain", "eval"],
@@ -82,7 +96,7 @@ export class History {
       const series = this.#series.get(row.domain) ?? { days: [], isComplete: false };
       if (series.days.length === 0) this.#series.set(row.domain, series);
       if ((series.days[0]?.day ?? day) < oldestDay) series.days = series.days.filter((kept) => kept.day >= oldestDay);
-      series.days.push({ day, eval: row.eval, tasks: row.tasks, writes: row.writes, likelyWrites: row.likelyWrites });
+      series.days.push(domainDayOf(day, row));
 
       const other = today.get(row.domain);
       if (!other) today.set(row.domain, row);
@@ -102,14 +116,9 @@ export class History {
         measures: ["tasks", "writes", "likelyWrites"],
       });
       const earlier = groupBy(rows, ({ domain }) => domain);
+      const domainDayOf = sharingDomainDays();
       for (const domain of missing) {
-        const days = (earlier.get(domain) ?? []).map(({ dayMs, eval: name, tasks, writes, likelyWrites }) => ({
-          day: dayOf(dayMs),
-          eval: name,
-          tasks,
-          writes,
-          likelyWrites,
-        }));
+        const days = (earlier.get(domain) ?? []).map((row) => domainDayOf(dayOf(row.dayMs), row));
         this.#series.set(domain, { days: [...days, ...(this.#series.get(domain)?.days ?? [])], isComplete: true });
       }
     }

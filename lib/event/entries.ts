@@ -7,7 +7,8 @@ export interface Slot<Entry> {
 
 /** A repeated entry costs only a lookup in the store, whereas a host with a thousand addresses would make each search long. */
 const MAX_CANDIDATES = 48;
-const MAX_SLOTS = 60_000;
+/** How many entries each step remembers. Runs come and go, whereas hosts return. */
+export const REMEMBERED = { senders: 8000, endpoints: 60_000, outcomes: 2000 } as const;
 
 /**
  * Numbers the distinct entries of each batch. An entry stays the same object from batch to batch, so that later steps can remember
@@ -21,6 +22,7 @@ export class Entries<Entry, Event> {
   #batch = 0;
 
   constructor(
+    private readonly maxSlots: number,
     private readonly matches: (entry: Entry, event: Event, origin: string | null) => boolean,
     private readonly extract: (event: Event, origin: string | null) => Entry,
   ) {}
@@ -44,7 +46,7 @@ export class Entries<Entry, Event> {
     const used = this.#used;
     this.#used = [];
     this.#batch++;
-    if (this.#slots > MAX_SLOTS) {
+    if (this.#slots > this.maxSlots) {
       this.#candidates.clear();
       this.#slots = 0;
     }

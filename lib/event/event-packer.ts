@@ -1,4 +1,4 @@
-import { Entries, type Slot } from "./entries";
+import { Entries, REMEMBERED, type Slot } from "./entries";
 import type { EgressEvent } from "./event";
 import {
   type Endpoint,
@@ -78,15 +78,19 @@ const pathStartOf = (url: string) => Math.max(0, url.indexOf("/", "https://".len
 
 /** Packs one batch after another. */
 export class EventPacker {
-  readonly #senders = new Entries<Sender, Sender>(sameSender, ({ run, client }) => ({ run, client }));
-  readonly #endpoints = new Entries<Endpoint, EgressEvent>(sameEndpoint, ({ domain, host, port, destIp }, origin) => ({
-    domain,
-    host,
-    port,
-    destIp,
-    origin,
-  }));
-  readonly #outcomes = new Entries<Outcome, Outcome>(sameOutcome, outcomeOf);
+  readonly #senders = new Entries<Sender, Sender>(REMEMBERED.senders, sameSender, ({ run, client }) => ({ run, client }));
+  readonly #endpoints = new Entries<Endpoint, EgressEvent>(
+    REMEMBERED.endpoints,
+    sameEndpoint,
+    ({ domain, host, port, destIp }, origin) => ({
+      domain,
+      host,
+      port,
+      destIp,
+      origin,
+    }),
+  );
+  readonly #outcomes = new Entries<Outcome, Outcome>(REMEMBERED.outcomes, sameOutcome, outcomeOf);
   readonly #row = new PackedRow();
   #numbers = new Float64Array(64 * ROW_WIDTH);
   #texts: string[] = [];
