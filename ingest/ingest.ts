@@ -1,3 +1,4 @@
+import { checkpointInBackground } from "../db/background-checkpoints";
 import type { Workspace } from "../db/workspace";
 import { sumOf } from "../lib/collections";
 import { FIELD, ROW_WIDTH } from "../lib/event/packed-events";
@@ -25,6 +26,9 @@ export interface IngestWatcher {
   stop?: AbortSignal;
 }
 
+/** After this many, more are likely to follow, and a thread for checkpoints is worth starting. */
+const BULK_EVENTS = 100_000;
+
 /** Stores what is new in some files, folders or `-`. The detectors do not run. */
 export function ingestPaths(workspace: Workspace, paths: readonly string[], options: IngestOptions = {}): Promise<FileReport[]> {
   return ingestInputs(workspace, listInputs(paths), options);
@@ -42,6 +46,8 @@ export async function ingestInputs(
   const reports: FileReport[] = [];
   let doneBytes = 0;
   let doneRecords = 0;
+  let storedEvents = 0;
+  let endCheckpoints: (() => Promise<void>) | undefined;
 
   try {
     for (const { path, absolutePath, stats, error } of inputs) {
@@ -55,6 +61,8 @@ export async function ingestInputs(
         else if (step.type === "batch") {
           await guard(() => account.apply(step));
           const { count, numbers } = step.batch.events;
+          storedEvents += count;
+          if (storedEvents > BULK_EVENTS && stats) endCheckpoints ??= checkpointInBackground(workspace.db);
           const reachedMs = numbers[(count - 1) * ROW_WIDTH + FIELD.timeMs];
           if (reachedMs !== undefined && reports.length === inputs.length - 1) await watcher.onLastFileStored?.(count, reachedMs);
         } else if (step.type !== "progress") await account.apply(step);
@@ -73,7 +81,7 @@ export async function ingestInputs(
       watcher.onFile?.(account.report());
     }
   } finally {
-    await readers.close();
+    await Promise.all([readers.close(), endCheckpoints?.()]);
   }
   return reports;
 }

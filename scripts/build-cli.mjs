@@ -5,6 +5,7 @@ await build({
   entryPoints: {
     cli: "cli/main.ts",
     "reader-thread": "ingest/read/reader-thread.ts",
+    "checkpoint-thread": "db/checkpoint-thread.ts",
     "judge-thread": "ingest/detection/judge-thread.ts",
   },
   outdir: process.argv[2] ?? "dist",

@@ -1,5 +1,4 @@
 import { once } from "node:events";
-import { setFlagsFromString } from "node:v8";
 import type { Command } from "commander";
 import { countAlerts } from "../../db/triage/find-alerts";
 import { waitingForStore } from "../../db/wait-for-store";
@@ -12,8 +11,8 @@ import { follow, sendNotifications } from "../../ingest/follow/follow";
 import { type ReportState, withHeartbeat } from "../../ingest/heartbeat";
 import { type IngestWatcher, ingestPaths, settlingNowAndThen } from "../../ingest/ingest";
 import { Pacer } from "../../ingest/pacer";
-import { lowerPriority } from "../../ingest/priority";
 import { STANDARD_INPUT } from "../../ingest/read/read-file";
+import { tuneProcess } from "../../ingest/tune-process";
 import { withWriterLock } from "../../ingest/writer-lock";
 import { UsageError } from "../../lib/errors";
 import { counted } from "../../lib/text/printable";
@@ -43,9 +42,7 @@ export function registerIngest(program: Command): void {
       if (paths.length === 0 && !flags.follow) throw new UsageError("Name a log file, a folder, or - for standard input.");
       const isPiped = paths.includes(STANDARD_INPUT);
       if (flags.follow && isPiped && paths.length > 1) throw new UsageError("--follow takes either standard input or paths.");
-      // By default the heap grows to several times what is in use before it is collected.
-      setFlagsFromString("--heap-growing-percent=70");
-      lowerPriority();
+      tuneProcess();
       const isFollowing = flags.follow && !isPiped;
       const stop = stopSignal();
       await withWorkspace(flags, (opened) => {
