@@ -41,6 +41,7 @@ it.each([
   [{ verdict: "DROPPED", drop_reason_desc: "POLICY_DENIED" }, "denied"],
   [{ verdict: "DROPPED", drop_reason: 133 }, "denied"],
   [{ verdict: "DROPPED", drop_reason_desc: "STALE_OR_UNROUTABLE_IP" }, "failed"],
+  [{ verdict: "Dropped", drop_reason_desc: "policy_denied" }, "denied"],
   [{ verdict: "AUDIT" }, "allowed"],
   [{ verdict: "REDIRECTED" }, "allowed"],
 ])("reads %o", (fields, decision) => expect(recordOf("hubble", [hubbleFlow(fields)]).decision).toBe(decision));

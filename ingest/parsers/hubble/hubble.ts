@@ -88,9 +88,10 @@ function layerFields(l7: JsonObject, server: Endpoint, isReply: boolean): Partia
 function decisionOf(flow: JsonObject, isReply: boolean): Decision {
   // Only the loss of a reply says nothing about what was sent.
   if (isReply) return "allowed";
-  if (flow.verdict !== "DROPPED") return flow.verdict === "ERROR" ? "failed" : "allowed";
+  const verdict = textOf(flow.verdict)?.toUpperCase();
+  if (verdict !== "DROPPED") return verdict === "ERROR" ? "failed" : "allowed";
   const description = textOf(flow.drop_reason_desc);
-  if (description !== null) return /POLICY|AUTH_REQUIRED/.test(description) ? "denied" : "failed";
+  if (description !== null) return /POLICY|AUTH_REQUIRED/i.test(description) ? "denied" : "failed";
   return typeof flow.drop_reason !== "number" || POLICY_DROP_CODES.has(flow.drop_reason) ? "denied" : "failed";
 }
 
