@@ -13,7 +13,7 @@ export interface BlindSpotAdvice {
 export const EGRESS_LOGFORMAT =
   "logformat egress ts=%ts.%03tu dur=%tr src=%>a sport=%>p user=%#un run=%#.64{X-Run-Id}>h method=%>rm status=%>Hs up_status=%<Hs result=%Ss hier=%Sh dst=%<a bytes_out=%>st bytes_in=%<st hdr_out=%>sh sni=%#ssl::>sni bump=%ssl::bump_mode err=%err_code ua=%#.120{User-Agent}>h url=%>ru";
 
-export const SQUID_LOGGING = `${EGRESS_LOGFORMAT}\naccess_log daemon:/var/log/squid/egress.log egress`;
+export const SQUID_LOGGING = `${EGRESS_LOGFORMAT}\naccess_log stdio:/var/log/squid/egress.log egress`;
 
 export const BLIND_SPOT_ADVICE: Record<BlindSpotKind, BlindSpotAdvice> = {
   tunnel: {
