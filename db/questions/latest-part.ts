@@ -4,7 +4,7 @@ import { DAY_MS, HOUR_MS, type Period } from "../../lib/time/periods";
 import { measure } from "./traffic";
 
 /** Resources are counted from the events themselves, and this many take about a tenth of a second. */
-export const RESOURCE_EVENT_BUDGET = 25_000;
+export const RESOURCE_EVENT_BUDGET = 12_000;
 /** Hosts and runs are counted from each run's daily visits, of which this many events make few enough. */
 export const VISIT_EVENT_BUDGET = 100_000;
 const SHARED_EVENT_BUDGET = 8000;
