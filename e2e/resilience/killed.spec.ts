@@ -4,6 +4,7 @@ import type { Egresscope } from "../support/egresscope";
 import { fleetLog, seededRandom } from "../support/fleet";
 import { integrityOf } from "../support/sqlite";
 import { expect, test } from "../support/test";
+import { eventsIn } from "./endless-ingest";
 import { totalsOf, totalsOfCleanRun } from "./totals";
 
 const MAX_KILLS = 12;
@@ -41,7 +42,8 @@ async function expectSameAsCleanRun(egresscope: Egresscope, log: string): Promis
 const seed = Number(process.env.EGRESSCOPE_TEST_SEED ?? 1);
 
 test("kill -9 during ingest ends in the totals and alerts of a clean run", async ({ egresscope }) => {
-  const log = egresscope.write("access.log", fleetLog());
+  // Long enough for the threads that judge and checkpoint to be at work.
+  const log = egresscope.write("access.log", fleetLog({ lines: 200_000 }));
   expect(await killUntilDone(egresscope, ["ingest", log], seededRandom(seed))).toBeGreaterThan(0);
   await expectSameAsCleanRun(egresscope, log);
 });
@@ -51,5 +53,17 @@ test("kill -9 during detection does too", async ({ egresscope }) => {
   await egresscope.run(["ingest", log, "--no-detect"]);
   const nothingNew = egresscope.write("empty.log", "");
   expect(await killUntilDone(egresscope, ["ingest", nothingNew], seededRandom(seed))).toBeGreaterThan(0);
+  await expectSameAsCleanRun(egresscope, log);
+});
+
+test("Ctrl-C while all threads are at work ends the command, and the next one completes the log", async ({ egresscope }) => {
+  const log = egresscope.write("access.log", fleetLog({ lines: 400_000 }));
+  await egresscope.run(["ingest", egresscope.write("empty.log", "")]);
+  const command = egresscope.start(["ingest", log]);
+  await expect.poll(() => eventsIn(egresscope.db), { intervals: [20] }).toBeGreaterThan(150_000);
+  command.child.kill("SIGINT");
+  const { code, stderr } = await command.ended;
+  expect(code, stderr).toBe(130);
+  await egresscope.run(["ingest", log]);
   await expectSameAsCleanRun(egresscope, log);
 });
