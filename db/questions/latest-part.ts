@@ -33,20 +33,22 @@ export async function latestPart(reader: EventReader, filter: EventFilter, budge
 }
 
 /**
- * The same for events on shared resources. No rollup counts those, so where there are many writes it looks back
- * in steps that double, and stops before the one that would pass the budget.
+ * The same for events on shared resources. No rollup counts those, so where there may be many it looks back
+ * in steps that double, and stops before the one that would pass the budget. Few writes get a larger one.
  */
 export async function latestSharedPart(
   reader: EventReader,
   filter: EventFilter & Period,
   budget = SHARED_EVENT_BUDGET,
 ): Promise<Period | null> {
-  const { writes, lastMs } = await measure(reader, filter, ["writes", "lastMs"]);
-  if (writes <= 4 * budget || lastMs === null) return null;
+  const { events, writes, lastMs } = await measure(reader, filter, ["events", "writes", "lastMs"]);
+  const hasFewWrites = writes <= 4 * budget;
+  if (writes === 0 || lastMs === null || (hasFewWrites && events <= 12 * budget)) return null;
+  const limit = hasFewWrites ? 3 * budget : budget;
   const toMs = Math.min(filter.toMs, Math.ceil((lastMs + 1) / HOUR_MS) * HOUR_MS);
   let fromMs = toMs;
   for (let found = 0; fromMs > filter.fromMs; ) {
-    if (2 * found > budget) return { fromMs, toMs };
+    if (2 * found > limit) return { fromMs, toMs };
     const step = { fromMs: Math.max(filter.fromMs, fromMs - Math.max(HOUR_MS, toMs - fromMs)), toMs: fromMs };
     found += (await measure(reader, { ...filter, ...step, shared: true }, ["events"])).events;
     fromMs = step.fromMs;

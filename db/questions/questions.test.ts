@@ -105,6 +105,23 @@ test("shared resources are narrowed by how many events they have, not by how muc
   });
 });
 
+test("a few writes that many runs read are narrowed too", async () => {
+  const visits = (url) =>
+    times(160, (hour) =>
+      anEvent({
+        timeMs: WEEK.fromMs + hour * HOUR_MS,
+        run: `run-${hour}`,
+        url: url(hour),
+        access: hour === 0 ? "write" : "read",
+      }),
+    );
+  expect(await latestSharedPart(await storeWith(visits((hour) => `https://wiki.example/${hour}`)), WEEK, 10)).toBeNull();
+  expect(await latestSharedPart(await storeWith(visits(() => "https://wiki.example/Notes")), WEEK, 10)).toEqual({
+    fromMs: WEEK.fromMs + 144 * HOUR_MS,
+    toMs: WEEK.fromMs + 160 * HOUR_MS,
+  });
+});
+
 test("pages speak of clients only where no event has a run", async () => {
   const store = await storeWith([on(0, { run: null }), on(1)]);
   expect(await fleetOf(store, periodOfDays(DAY))).toMatchObject({ noun: "client" });
