@@ -3,7 +3,7 @@ import type { EventReader } from "../../lib/store/event-store";
 import { SqliteEventStore } from "./sqlite-event-store";
 
 /** Each commit by another connection empties the cache, so a large one would only take memory. */
-const CACHE_KIB = 16 * 1024;
+const CACHE_KIB = 8 * 1024;
 
 /** A further, read-only connection to a database that this process has open. */
 export function openEventReader(path: string): { reader: EventReader; close(): void } {

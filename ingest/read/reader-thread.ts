@@ -9,7 +9,7 @@ import type { ReadJob } from "./read-log";
 import type { FromThread, ThreadData, ToThread } from "./thread-messages";
 
 /** Enough to keep both threads busy, in bounded memory. */
-const BATCHES_AHEAD = 5;
+const BATCHES_AHEAD = 4;
 
 const port = parentPort as MessagePort;
 const inbox = on(port, "message");
