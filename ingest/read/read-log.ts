@@ -69,7 +69,9 @@ export async function* readLog(job: ReadJob, chunks: Chunks, warnings: string[],
 
       const source = job.source ?? format.family;
       const origin = { source, path: job.path, flagRun: job.run };
-      const reader = new LineReader(format.createParser(options), unwrapper, context.normaliser, origin, format.cutLine);
+      // A file that ended within the sample is too short to repay the shortcut's tables.
+      const cutLine = queue.hasEnded ? undefined : format.cutLine;
+      const reader = new LineReader(format.createParser(options), unwrapper, context.normaliser, origin, cutLine);
       const chain = new SegmentChain(head, stored, queue);
       yield* skipStored(chain, reader, recognition, queue);
       yield* readNew(chain, reader, queue, warnings, { head, source, path: job.path, format: format.name }, job.isGrowing);

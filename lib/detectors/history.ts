@@ -19,6 +19,8 @@ interface Series {
   isComplete: boolean;
 }
 
+/** Past this, the days of the few domains that matter are fetched again. */
+const MAX_REMEMBERED_DOMAINS = 100_000;
 const MAX_SHARED_TASKS = 64;
 
 /** Most domains draw a few tasks and no write, so that their days can be the same few objects. */
@@ -83,8 +85,9 @@ export class History {
   /** Moves on to a later day, and gives its totals by domain. Days before `oldestDay` may be forgotten. */
   async advanceTo(day: number, oldestDay: number): Promise<DomainToday[]> {
     const hasSkipped = this.#walked && [...this.fleet.keys()].some((other) => other > (this.#walked?.last ?? day) && other < day);
-    if (hasSkipped) this.#series.clear();
-    this.#walked = { first: hasSkipped ? day : (this.#walked?.first ?? day), last: day };
+    const startsAfresh = hasSkipped || this.#series.size > MAX_REMEMBERED_DOMAINS;
+    if (startsAfresh) this.#series.clear();
+    this.#walked = { first: startsAfresh ? day : (this.#walked?.first ?? day), last: day };
 
     const today = new Map<string, DomainToday>();
     const domainDayOf = sharingDomainDays();
