@@ -1,4 +1,4 @@
-import { useEffect, useRef, useState } from "react";
+import { useEffect, useLayoutEffect, useRef, useState } from "react";
 import { useKeys } from "./use-keys";
 
 /**
@@ -15,7 +15,8 @@ export function useCursor(ids: readonly string[], frozen: boolean) {
   }
 
   useKeys({ j: () => focusRow(index + 1), k: () => focusRow(index - 1) });
-  useEffect(() => {
+  // Before the paint, or a key pressed as the row leaves would find no alert, and what is typed next would act as shortcuts.
+  useLayoutEffect(() => {
     if (!cursor || frozen) return;
     if (index >= 0) {
       if (index !== cursor.index) setCursor({ id: cursor.id, index });
