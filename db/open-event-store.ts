@@ -1,6 +1,7 @@
 import type { Settings } from "../lib/settings/settings";
 import { CLICKHOUSE_URL_VARIABLE, type ClickHouseTarget, clickHouseTarget } from "../lib/store/clickhouse-settings";
 import type { EventStore } from "../lib/store/event-store";
+import { ClickHouseEventStore } from "./clickhouse/clickhouse-event-store";
 import type { Database } from "./database";
 import { SqliteEventStore } from "./sqlite/sqlite-event-store";
 
@@ -8,9 +9,7 @@ export function configuredClickHouse({ clickhouse }: Settings): ClickHouseTarget
   return clickHouseTarget(clickhouse, process.env[CLICKHOUSE_URL_VARIABLE]);
 }
 
-export async function openEventStore(db: Database, settings: Settings): Promise<EventStore> {
+export function openEventStore(db: Database, settings: Settings): EventStore {
   const target = configuredClickHouse(settings);
-  if (!target) return new SqliteEventStore(db.$client);
-  const { ClickHouseEventStore } = await import("./clickhouse/clickhouse-event-store");
-  return new ClickHouseEventStore(target);
+  return target ? new ClickHouseEventStore(target) : new SqliteEventStore(db.$client);
 }

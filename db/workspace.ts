@@ -36,7 +36,7 @@ export function loadSettings(path = process.env.EGRESSCOPE_CONFIG): Settings {
 export async function openWorkspace(options: WorkspaceOptions = {}): Promise<Workspace> {
   const settings = loadSettings(options.config);
   const db = openDatabase(databasePath(options));
-  return { db, store: await openEventStore(db, settings), settings };
+  return { db, store: openEventStore(db, settings), settings };
 }
 
 export async function closeWorkspace({ db, store }: Workspace): Promise<void> {

@@ -1,22 +1,23 @@
 // Bundles the command line and its threads. Usage: build-cli.mjs [OUT_FOLDER]
-import { build } from "esbuild";
+import { chmodSync } from "node:fs";
+import { build } from "rolldown";
 
-await build({
-  entryPoints: {
-    cli: "cli/main.ts",
-    "reader-thread": "ingest/read/reader-thread.ts",
-    "checkpoint-thread": "db/checkpoint-thread.ts",
-    "judge-thread": "ingest/detection/judge-thread.ts",
-  },
-  outdir: process.argv[2] ?? "dist",
-  bundle: true,
-  platform: "node",
-  format: "esm",
-  target: "node20",
-  external: ["next", "better-sqlite3"],
-  // Bundled CommonJS packages still call require().
-  banner: {
-    js: '#!/usr/bin/env node\nimport { createRequire as bundleRequire } from "node:module";\nconst require = bundleRequire(import.meta.url);',
-  },
-  logLevel: "warning",
-});
+const [folder = "dist"] = process.argv.slice(2);
+const ENTRIES = {
+  cli: "cli/main.ts",
+  "reader-thread": "ingest/read/reader-thread.ts",
+  "checkpoint-thread": "db/checkpoint-thread.ts",
+  "judge-thread": "ingest/detection/judge-thread.ts",
+};
+
+// Rolldown leaves a module's constants `const`, so that V8 can fold them into the loops that read logs.
+await build(
+  Object.entries(ENTRIES).map(([name, input]) => ({
+    input,
+    platform: "node",
+    external: ["next", "better-sqlite3"],
+    transform: { target: "node20" },
+    output: { file: `${folder}/${name}.js`, codeSplitting: false, banner: "#!/usr/bin/env node" },
+  })),
+);
+chmodSync(`${folder}/cli.js`, 0o755);
