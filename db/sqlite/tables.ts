@@ -46,6 +46,8 @@ export interface Table {
   filters: readonly (keyof EventFilter)[] | "all";
   /** `domain` and `actor` give ids. */
   dimensions: Partial<Record<Dimension, string>>;
+  /** Columns that group as a dimension does, and spare SQLite a sort because they are in the key. */
+  groupKeys?: Partial<Record<Dimension, string>>;
   measures(question: Question): Partial<Record<Measure, string>>;
   joins: Record<string, string>;
   select(connection: Connection, question: Question, bind: Bindings): Rows;
@@ -81,8 +83,9 @@ const PARTY_DIMENSIONS = {
 };
 const DAY = `t.day * ${DAY_MS}`;
 
-const inScope = (filter: EventFilter) => `t.scope <= ${MAX_SCOPE[filter.scope ?? "egress"]}`;
 const isEgress = (filter: EventFilter) => (filter.scope ?? "egress") === "egress";
+/** An equality leaves the rows in the order of the key's next column. */
+const inScope = (filter: EventFilter) => `t.scope ${isEgress(filter) ? "=" : "<="} ${MAX_SCOPE[filter.scope ?? "egress"]}`;
 
 export function isDaily({ filter, by }: Question): boolean {
   const [first, last] = dayRange(filter);
@@ -137,6 +140,7 @@ const domainTotals: Table = {
   grainMs: DAY_MS,
   filters: [...DOMAIN_FILTERS, "evals"],
   dimensions: { dayMs: DAY, domain: "t.domain_id", eval: "nullif(t.eval, '')" },
+  groupKeys: { eval: "t.eval" },
   measures(question) {
     const { filter, by } = question;
     const isPerDomain = isEgress(filter) && (by.includes("domain") || filter.domains?.length === 1);
