@@ -86,9 +86,12 @@ export async function ingestInputs(
   return reports;
 }
 
+export function settlingPacer(): Pacer {
+  return new Pacer(3 * SECOND_MS, 0.15);
+}
+
 /** A guard that lets open pages fill up during a long ingest, in time that would be spent waiting for the reader. */
-export function settlingNowAndThen({ store }: Workspace): NonNullable<IngestWatcher["guard"]> {
-  const pacer = new Pacer(3 * SECOND_MS, 0.15);
+export function settlingNowAndThen({ store }: Workspace, pacer = settlingPacer()): NonNullable<IngestWatcher["guard"]> {
   return async (commit) => {
     await commit();
     await pacer.runIfDue(() => store.settle());

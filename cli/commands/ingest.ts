@@ -9,7 +9,7 @@ import { threadedJudge } from "../../ingest/detection/threaded-judge";
 import type { FileReport } from "../../ingest/file-account";
 import { follow, sendNotifications } from "../../ingest/follow/follow";
 import { type ReportState, withHeartbeat } from "../../ingest/heartbeat";
-import { type IngestWatcher, ingestPaths, settlingNowAndThen } from "../../ingest/ingest";
+import { type IngestWatcher, ingestPaths, settlingNowAndThen, settlingPacer } from "../../ingest/ingest";
 import { Pacer } from "../../ingest/pacer";
 import { STANDARD_INPUT } from "../../ingest/read/read-file";
 import { tuneProcess } from "../../ingest/tune-process";
@@ -105,12 +105,15 @@ async function readOnce(workspace: Workspace, paths: string[], flags: IngestFlag
   const detect = async () => {
     if (flags.detect) await locked(() => (ahead?.hasBegun ? ahead.finish() : analyse(workspace)));
   };
-  const guard = flags.detect ? settlingNowAndThen(workspace) : (commit: () => Promise<void>) => commit();
+  const settling = settlingPacer();
+  const guard = flags.detect ? settlingNowAndThen(workspace, settling) : (commit: () => Promise<void>) => commit();
   const whilePiped = new Pacer(5 * SECOND_MS, 0.2, flags.follow ? 0 : undefined);
   const watcher: IngestWatcher = {
     ...terminalWatcher(),
     guard: (commit) => locked(() => guard(commit)),
-    onLastFileStored: async (events, reachedMs) => ahead?.onStored(events, reachedMs),
+    async onLastFileStored(events, reachedMs) {
+      if (await ahead?.onStored(events, reachedMs)) settling.putOff();
+    },
     onPause: () => whilePiped.runIfDue(() => detect().then(() => sendNotifications(workspace, say))),
   };
   const work = async () => {

@@ -9,6 +9,7 @@ import type { ClosableJudge } from "./threaded-judge";
 const MIN_NEW_EVENTS = 30_000;
 /** A request is logged when it ends, but belongs to the day on which it began. */
 const LATE_MS = HOUR_MS;
+const MIN_DAYS_TO_HALVE = 4;
 
 /**
  * Judges the weeks that a long log has left behind, while the rest is still being stored. A day that changes after all gets a new
@@ -31,23 +32,46 @@ export class AnalysisAhead {
     return this.#lastJudgedDay !== null;
   }
 
-  /** Call it after each batch of the last log. An earlier log's days would be judged without what the others say about them. */
-  async onStored(events: number, reachedMs: number): Promise<void> {
+  /**
+   * Call it after each batch of the last log. An earlier log's days would be judged without what the others say about them.
+   * Says whether it settled a week.
+   */
+  async onStored(events: number, reachedMs: number): Promise<boolean> {
     if (this.#failure) throw this.#failure.error;
     this.#newEvents += events;
     const week = mondayOf(dayOf(reachedMs - LATE_MS));
     this.#week ??= week;
-    if (this.#judging || week <= this.#week || this.#newEvents < this.minNewEvents) return;
+    if (this.#judging || week <= this.#week || this.#newEvents < this.minNewEvents) return false;
     const { db, store } = this.workspace;
     // Where later days are known, they tell of other logs, and judging only the earlier ones would withdraw their alerts for a while.
     const isAtEnd =
       (await store.days()).every(({ day }) => day <= dayOf(reachedMs + LATE_MS)) &&
       [...readDetectedDays(db).keys()].every((day) => day < week);
-    if (!isAtEnd) return;
+    if (!isAtEnd) return false;
     this.#week = week;
     this.#newEvents = 0;
 
-    const backlog = await findBacklog(this.workspace, { beforeDay: week });
+    await this.#startJudging(week);
+    return true;
+  }
+
+  /** Does what is left of `analyse`. */
+  async finish(): Promise<void> {
+    const { store } = this.workspace;
+    const left = (await store.days()).filter(({ day }) => day > (this.#lastJudgedDay ?? day));
+    // In two halves, so that the second is totalled while the first is judged.
+    const halfway = left.length >= MIN_DAYS_TO_HALVE ? left[left.length >> 1]?.day : undefined;
+    for (const beforeDay of halfway === undefined ? [undefined] : [halfway, undefined]) {
+      await store.settle({ beforeDay });
+      await this.#judged();
+      await this.#startJudging(beforeDay);
+    }
+    await this.#judged();
+    await followUpAlerts(this.workspace, Date.now());
+  }
+
+  async #startJudging(beforeDay: number | undefined): Promise<void> {
+    const backlog = await findBacklog(this.workspace, { beforeDay });
     if (!backlog) return;
     this.#judging = this.#detect(backlog)
       .catch((error: unknown) => {
@@ -58,15 +82,9 @@ export class AnalysisAhead {
       });
   }
 
-  /** Does what is left of `analyse`. */
-  async finish(): Promise<void> {
-    // Totals can be made while the judge is still busy.
-    await this.workspace.store.settle();
+  async #judged(): Promise<void> {
     await this.#judging;
     if (this.#failure) throw this.#failure.error;
-    const backlog = await findBacklog(this.workspace, {});
-    if (backlog) await this.#detect(backlog);
-    await followUpAlerts(this.workspace, Date.now());
   }
 
   async close(): Promise<void> {
