@@ -1,59 +1,51 @@
+import { firstMarked, unprintables, WINDOW_BYTES, windowBytes } from "./line-window";
+
 /** A cutter leaves longer lines to the parser. */
 export const MAX_CUT_LINE_BYTES = 4096;
 
-/** Small enough to stay in the processor's cache, and for its text to be collected young. */
-const WINDOW_BYTES = 64 * 1024;
+/** Where a field ends besides at a blank or any other byte that is no printable ASCII, as a word of that byte. */
+export const UNTIL = { blank: 0x20202020, slash: 0x2f2f2f2f } as const;
 
-/** A copy of some bytes of a log, in the forms that are quickest to read. Four NULs follow them, so that words can be read to the end. */
-export class LineWindow {
-  readonly #buffer = Buffer.alloc(WINDOW_BYTES + 4);
-  readonly view = new DataView(this.#buffer.buffer, this.#buffer.byteOffset, this.#buffer.length);
-  /** A character for each byte. */
-  text = "";
-
-  /** Takes the whole lines from a position on, or else the start of one, and says how many bytes that is. */
-  load(source: Buffer, start: number): number {
-    const copied = source.copy(this.#buffer, 0, start, start + WINDOW_BYTES);
-    const length = this.#buffer.lastIndexOf(0x0a, copied - 1) + 1 || copied;
-    this.view.setInt32(length, 0);
-    this.text = this.#buffer.toString("latin1", 0, length);
-    return length;
-  }
-
-  /** A string that may be kept, whereas a slice of `text` holds on to all of it. */
-  copyOf(start: number, end: number): string {
-    return this.#buffer.toString("latin1", start, end);
-  }
-}
+const MAX_FIELDS = 16;
 
 /** The bytes of some of a line's fields, four to a word. */
 export class FieldKey {
-  readonly words = new Int32Array(MAX_CUT_LINE_BYTES / 4 + 8);
+  readonly words = new Int32Array(WINDOW_BYTES / 4 + MAX_FIELDS);
   length = 0;
   hash = 0;
 
-  /** `variant` tells apart keys whose bytes are the same and mean something else. */
-  start(variant: number): void {
-    this.words[0] = variant;
-    this.length = 1;
-    this.hash = variant;
+  clear(): void {
+    this.length = 0;
+    this.hash = 0;
   }
 
-  /** The field must hold no NUL. */
-  add(view: DataView, start: number, end: number): void {
+  /** Adds the field at a position of the line window, and says where it ends. */
+  addField(start: number, until: (typeof UNTIL)[keyof typeof UNTIL]): number {
     const { words } = this;
     let { length, hash } = this;
-    let at = start;
-    for (; at + 4 <= end; at += 4) {
-      const word = view.getInt32(at, true);
-      words[length++] = word;
-      hash = Math.imul(hash ^ (hash >>> 15) ^ word, 0x85ebca6b);
+    for (let at = start; ; at += 4) {
+      const word = windowBytes.getInt32(at, true);
+      const unlike = word ^ until;
+      const marks = unprintables(word) | ((unlike - 0x01010101) & ~unlike & 0x80808080);
+      if (marks === 0) {
+        words[length++] = word;
+        hash = Math.imul(hash ^ (hash >>> 15) ^ word, 0x85ebca6b);
+        continue;
+      }
+      // The last word has a NUL in it, which shows where the field ends.
+      const bytes = firstMarked(marks);
+      const rest = word & ~(-1 << (bytes << 3));
+      words[length] = rest;
+      this.length = length + 1;
+      this.hash = Math.imul(hash ^ (hash >>> 15) ^ rest, 0xc2b2ae35) >> 8;
+      return at + bytes;
     }
-    // The last word has a NUL in it, which marks where the field ends.
-    const rest = view.getInt32(at, true) & ((1 << (8 * (end - at))) - 1);
-    words[length++] = rest;
-    this.length = length;
-    this.hash = Math.imul(hash ^ (hash >>> 15) ^ rest, 0xc2b2ae35) >> 8;
+  }
+
+  /** Tells apart keys whose bytes are the same and mean something else. `variant` is below 256. */
+  addVariant(variant: number): void {
+    this.words[this.length++] = variant;
+    this.hash ^= variant;
   }
 }
 
@@ -73,7 +65,6 @@ export class CutLine {
   bytesSent = Number.NaN;
   bytesReceived = Number.NaN;
   methodStart = 0;
-  methodEnd = 0;
   urlStart = 0;
   /** Equal to `urlEnd` for a tunnel. */
   pathStart = 0;
@@ -83,5 +74,5 @@ export class CutLine {
   next = 0;
 }
 
-/** Cuts the line that starts at a position, if it is of the format's usual kind. */
-export type LineCutter = (window: LineWindow, start: number, into: CutLine) => boolean;
+/** Cuts the line that starts at a position of the line window, if it is of the format's usual kind. */
+export type LineCutter = (start: number, into: CutLine) => boolean;

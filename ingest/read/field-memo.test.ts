@@ -1,11 +1,12 @@
 import { expect, test } from "vitest";
-import { FieldKey } from "../parsers/line-cutter";
+import { FieldKey, UNTIL } from "../parsers/line-cutter";
+import { lineWindow } from "../parsers/line-window";
 import { FieldMemo } from "./field-memo";
 
 function keyOf(...fields) {
   const key = new FieldKey();
-  key.start(0);
-  for (const field of fields) key.add(new DataView(new TextEncoder().encode(`${field}....`).buffer), 0, field.length);
+  lineWindow.load(Buffer.from(`${fields.join(" ")} ....`), 0);
+  fields.reduce((start) => key.addField(start, UNTIL.blank) + 1, 0);
   return key;
 }
 

@@ -12,6 +12,7 @@ import { MAX_RECORD_BYTES } from "../decode/limits";
 import type { Unwrapper } from "../decode/wrappers";
 import type { LineParser, RecordSink } from "../parsers/format";
 import type { LineCutter } from "../parsers/line-cutter";
+import { lineWindow } from "../parsers/line-window";
 import { Fingerprints } from "./fingerprints";
 import { RemarkTally } from "./remark-tally";
 import { Shortcut } from "./shortcut";
@@ -83,7 +84,7 @@ export class LineReader implements RecordSink {
   #readWith(shortcut: Shortcut, piece: Buffer): void {
     const { counts } = this.#batch;
     for (let start = 0; start < piece.length; ) {
-      const length = shortcut.window.load(piece, start);
+      const length = lineWindow.load(piece, start);
       let at = 0;
       while (at < length) {
         if (shortcut.take(at, this.linesRead + 1)) {

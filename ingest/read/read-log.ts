@@ -47,6 +47,8 @@ export type ReadStep =
 const SEGMENT_BYTES = 6 * 1024 * 1024;
 /** A file starts with smaller segments, so that storing need not wait long for the first. */
 const FIRST_SEGMENT_BYTES = 512 * 1024;
+/** Text is parsed in steps as it arrives. Held for a whole segment, its buffers would grow old and call for full collections. */
+const STEP_BYTES = 256 * 1024;
 const REPLAY_BYTES = 4 * 1024 * 1024;
 
 /** Reads what the ledger lacks of one log, in batches that can each be committed whole. `warnings` may grow meanwhile. */
@@ -112,18 +114,33 @@ async function* readNew(
   origin: Pick<Segment, "head" | "source" | "path" | "format">,
   isGrowing = false,
 ): AsyncGenerator<ReadStep> {
-  function batchOf(length: number, isProvisional: boolean): ReadStep {
-    const { bytes, ...place } = chain.takeNew(length);
-    const linesBefore = reader.linesRead;
-    reader.read(bytes);
+  let startByte = queue.offset;
+  let linesBefore = reader.linesRead;
+
+  /** Parses whole lines up to the one in which `endByte` falls. False where the source ended or paused first. */
+  async function readUpTo(endByte: number): Promise<boolean> {
+    while (queue.offset < endByte) {
+      const step = Math.min(STEP_BYTES, endByte - queue.offset);
+      const isFull = await queue.fill(step);
+      const length = queue.wholeLinesUpTo(step);
+      reader.read(chain.takeNew(length));
+      // Only a look ahead shows whether that was the last line, or whether one that is not whole is.
+      if (!isFull || !(await queue.fill(length === 0 ? queue.length + 1 : 1))) return false;
+    }
+    return true;
+  }
+
+  /** Closes the segment of what was parsed since the last. */
+  function batchOf(isProvisional: boolean): ReadStep {
     if (queue.hasEnded && queue.length === 0 && !isGrowing) reader.flush();
     for (const warning of warnings.splice(0)) reader.warn(warning);
     const { counts, ...parsed } = reader.take();
     const segment: Segment = {
       ...origin,
-      ...place,
+      startByte,
+      endByte: queue.offset,
       // A segment without text carries only a warning, and must not pass for the one before it.
-      id: length === 0 ? `${place.id}!` : place.id,
+      id: queue.offset === startByte ? `${chain.id}!` : chain.id,
       lines: isProvisional ? 0 : reader.linesRead - linesBefore,
       counts,
       provisional: isProvisional
@@ -133,17 +150,20 @@ async function* readNew(
     };
     const outgrown = chain.outgrown && { id: chain.outgrown.id, events: chain.outgrown.provisional ?? [] };
     chain.outgrown = null;
+    startByte = queue.offset;
+    linesBefore = reader.linesRead;
     return { type: "batch", batch: { ...parsed, segment, outgrown } };
   }
 
   for (;;) {
-    const size = Math.min(SEGMENT_BYTES, FIRST_SEGMENT_BYTES + queue.offset);
-    const isFull = await queue.fill(size);
-    const length = queue.wholeLinesUpTo(size);
-    if (length > 0) yield batchOf(length, false);
+    const isFull = await readUpTo(startByte + Math.min(SEGMENT_BYTES, FIRST_SEGMENT_BYTES + startByte));
+    if (queue.offset > startByte) yield batchOf(false);
     else if (queue.hasEnded) break;
     if (!isFull && !queue.hasEnded) yield { type: "paused" };
   }
-  if (queue.length > 0 && !isGrowing) yield batchOf(queue.length, true);
-  if (warnings.length > 0) yield batchOf(0, false);
+  if (queue.length > 0 && !isGrowing) {
+    reader.read(chain.takeNew(queue.length));
+    yield batchOf(true);
+  }
+  if (warnings.length > 0) yield batchOf(false);
 }

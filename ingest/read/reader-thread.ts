@@ -6,7 +6,7 @@ import { AddressBook } from "../../lib/reconcile/address-book";
 import { eventSender } from "./entry-link";
 import { readFile } from "./read-file";
 import type { ReadJob } from "./read-log";
-import type { FromThread, ThreadData, ToThread } from "./thread-messages";
+import { buffersOf, type FromThread, type ThreadData, type ToThread } from "./thread-messages";
 
 /** Enough to keep both threads busy, in bounded memory. */
 const BATCHES_AHEAD = 4;
@@ -25,7 +25,7 @@ async function receive(): Promise<ToThread> {
 }
 
 function send(message: FromThread): void {
-  port.postMessage(message, message.type === "batch" ? [message.batch.events.numbers.buffer as ArrayBuffer] : []);
+  port.postMessage(message, message.type === "batch" ? buffersOf(message.batch.events) : []);
 }
 
 async function segments(head: string) {

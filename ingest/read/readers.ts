@@ -9,7 +9,7 @@ import { AddressBook, type Lease } from "../../lib/reconcile/address-book";
 import { eventReceiver } from "./entry-link";
 import { readFile } from "./read-file";
 import type { ReadContext, ReadJob, ReadStep } from "./read-log";
-import type { FromThread, ThreadData, ToThread } from "./thread-messages";
+import { buffersOf, type FromThread, type ThreadData, type ToThread } from "./thread-messages";
 
 /** The build puts it beside the command line's bundle. Run from source, there is none, and reading stays on this thread. */
 const THREAD_SCRIPT = new URL("./reader-thread.js", import.meta.url);
@@ -50,7 +50,7 @@ export class Readers {
       this.#thread = { worker, inbox: on(worker, "message"), receiveEvents: eventReceiver() };
     }
     const { worker, inbox, receiveEvents } = this.#thread;
-    const send = (message: ToThread) => worker.postMessage(message, message.type === "stored" ? [message.spent] : []);
+    const send = (message: ToThread) => worker.postMessage(message, message.type === "stored" ? message.spent : []);
     let isIdle = false;
     send({ type: "read", job });
     try {
@@ -63,7 +63,7 @@ export class Readers {
         else if (message.type !== "batch") yield message;
         else {
           yield { type: "batch", batch: { ...message.batch, events: receiveEvents(message.batch.events) } };
-          send({ type: "stored", spent: message.batch.events.numbers.buffer as ArrayBuffer });
+          send({ type: "stored", spent: buffersOf(message.batch.events) });
           // While this thread is the slower one, the reader's messages would keep timers, signals and other threads from their turn.
           await nextTurn();
         }

@@ -40,10 +40,15 @@ export class SegmentChain {
     return null;
   }
 
-  takeNew(length: number): Pick<Segment, "id" | "startByte" | "endByte"> & { bytes: Buffer[] } {
-    const startByte = this.queue.offset;
+  takeNew(length: number): Buffer[] {
     const bytes = this.queue.take(length);
-    return { id: idOf(updated(this.#digest, bytes)), startByte, endByte: this.queue.offset, bytes };
+    updated(this.#digest, bytes);
+    return bytes;
+  }
+
+  /** The id of a segment that ends with the text taken so far. */
+  get id(): string {
+    return idOf(this.#digest);
   }
 }
 

@@ -3,7 +3,8 @@ import type { EgressEvent, RunEvidence } from "../../lib/event/event";
 import { type EventPacker, PackedRow } from "../../lib/event/event-packer";
 import type { Normaliser } from "../../lib/event/normalise";
 import type { Endpoint, Outcome, Sender } from "../../lib/event/packed-events";
-import { CutLine, type LineCutter, LineWindow } from "../parsers/line-cutter";
+import { CutLine, type LineCutter } from "../parsers/line-cutter";
+import { lineWindow, windowBytes } from "../parsers/line-window";
 import { FieldMemo } from "./field-memo";
 import type { Fingerprints } from "./fingerprints";
 import { type KnownOrigin, UrlShortcut, type Verdict } from "./url-shortcut";
@@ -35,12 +36,11 @@ const PLAIN_AUTHORITY = /^(?:https?:\/\/)?[\w.-]+(?::\d+)?$/;
  * nothing about those itself: it repeats what the events of earlier lines showed.
  */
 export class Shortcut {
-  readonly window = new LineWindow();
   readonly cut = new CutLine();
   readonly #senders = new FieldMemo<KnownSender>(REMEMBERED.senders);
   readonly #endpoints = new FieldMemo<KnownEndpoint>(REMEMBERED.endpoints);
   readonly #results = new FieldMemo<KnownResult>(REMEMBERED.outcomes);
-  readonly #urls = new UrlShortcut(this.window, this.cut);
+  readonly #urls = new UrlShortcut(this.cut);
   readonly #row = new PackedRow();
   #canLearn = false;
 
@@ -54,7 +54,7 @@ export class Shortcut {
   /** Where this says no, the line is the parser's, and `learn` should be shown its event. */
   take(start: number, sourceLine: number): boolean {
     const { cut } = this;
-    this.#canLearn = this.cutLine(this.window, start, cut);
+    this.#canLearn = this.cutLine(start, cut);
     if (!this.#canLearn) return false;
     const sender = this.#senders.get(cut.sender);
     const endpoint = this.#endpoints.get(cut.endpoint);
@@ -67,7 +67,7 @@ export class Shortcut {
     if (sender.runEvidence === null || sender.runEvidence === "address") this.#followLease(sender);
 
     row.timeMs = cut.timeMs;
-    row.fingerprint = this.fingerprints.ofBytes(this.window.view, start, cut.end);
+    row.fingerprint = this.fingerprints.ofBytes(windowBytes, start, cut.end);
     row.durationMs = cut.durationMs;
     row.sourceLine = sourceLine;
     row.bytesSent = cut.bytesSent;
@@ -92,7 +92,7 @@ export class Shortcut {
       this.#results.add(cut.result, { example: packer.outcomeOf(event).entry, verdict, slots: [] });
     }
     if (this.#endpoints.get(cut.endpoint)) return;
-    const authority = this.window.text.slice(cut.urlStart, cut.pathStart);
+    const authority = lineWindow.text.slice(cut.urlStart, cut.pathStart);
     const slot = packer.endpointOf(event);
     if (!PLAIN_AUTHORITY.test(authority) || !(isTunnel || slot.entry.origin === authority)) return;
     const origin = isTunnel ? null : this.#urls.originOf(event.host, normaliser.classifierOf(event.host));

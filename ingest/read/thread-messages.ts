@@ -12,8 +12,8 @@ export interface ThreadData {
 export type ToThread =
   | { type: "read"; job: ReadJob }
   | { type: "segments"; segments: Segment[] }
-  /** Where it has grown old, a batch's buffer would wait long to be freed. Sent back, it is young garbage. */
-  | { type: "stored"; spent: ArrayBuffer };
+  /** Where they have grown old, a batch's buffers would wait long to be freed. Sent back, they are young garbage. */
+  | { type: "stored"; spent: ArrayBuffer[] };
 
 export type FromThread =
   | Exclude<ReadStep, { type: "batch" }>
@@ -21,3 +21,8 @@ export type FromThread =
   | { type: "ask"; head: string }
   | { type: "done" }
   | { type: "failed"; message: string; isUsage: boolean };
+
+/** What moves between threads without a copy. */
+export function buffersOf({ numbers, text }: SentEvents): ArrayBuffer[] {
+  return [numbers.buffer, text.buffer] as ArrayBuffer[];
+}

@@ -4,7 +4,8 @@ import { SIGN, signsIn } from "../../lib/access/signs";
 import type { PackedRow } from "../../lib/event/event-packer";
 import { hashAscii } from "../../lib/event/hash";
 import { impliedResource } from "../../lib/event/packed-events";
-import { type CutLine, FieldKey, type LineWindow } from "../parsers/line-cutter";
+import { type CutLine, FieldKey, UNTIL } from "../parsers/line-cutter";
+import { lineWindow, windowBytes } from "../parsers/line-window";
 import { FieldMemo } from "./field-memo";
 
 export type Verdict = Pick<Classification, "access" | "reason" | "blindSpot">;
@@ -17,7 +18,7 @@ export interface KnownOrigin {
   nameLength: number;
 }
 
-type KnownUrl = Verdict & Pick<PackedRow, "ownResource" | "resourceHash">;
+type KnownUrl = Verdict & Pick<PackedRow, "ownResource" | "impliedHash">;
 
 const PLAIN_READ: Verdict = { access: "read", reason: REASONS.plainRead, blindSpot: null };
 const SLASH = 0x2f;
@@ -30,65 +31,68 @@ export class UrlShortcut {
   /** The hashes of recent URLs. Most occur once, so only a second sighting is worth remembering. */
   readonly #sighted = new Int32Array(SIGHTINGS);
 
-  constructor(
-    private readonly window: LineWindow,
-    private readonly cut: CutLine,
-  ) {}
+  constructor(private readonly cut: CutLine) {}
 
   originOf(host: string, site: SiteClassifier): KnownOrigin {
-    const { window, cut } = this;
-    const isSpelledOut = window.text.endsWith(site.name, cut.pathStart) && site.name === impliedResource(host, "");
-    const signs = signsIn(window.view, cut.urlStart, cut.pathStart) & SIGN.secret;
+    const { cut } = this;
+    const isSpelledOut = lineWindow.text.endsWith(site.name, cut.pathStart) && site.name === impliedResource(host, "");
+    const signs = signsIn(windowBytes, cut.urlStart, cut.pathStart) & SIGN.secret;
     return { host, site, signs, nameLength: isSpelledOut ? site.name.length : 0 };
   }
 
   /** Fills in the row's path and resource. Null for a URL that holds a secret or wraps another. */
   read(origin: KnownOrigin, method: string | null, row: PackedRow): Verdict | null {
     const { pathStart, urlEnd } = this.cut;
-    const { text, view } = this.window;
-    const signs = origin.signs | signsIn(view, pathStart, urlEnd);
+    const { text } = lineWindow;
+    const signs = origin.signs | signsIn(windowBytes, pathStart, urlEnd);
     row.path = text.slice(pathStart, urlEnd);
     if (signs !== 0 || method !== "GET" || !origin.site.isOrdinary || origin.nameLength === 0) {
       return this.#classify(origin, method, signs, row);
     }
     const resourceStart = pathStart - origin.nameLength;
-    const resourceEnd = view.getUint8(urlEnd - 1) === SLASH ? urlEnd - 1 : urlEnd;
-    row.ownResource = resourceEnd === urlEnd ? null : text.slice(resourceStart, resourceEnd);
-    row.resourceHash = hashAscii(view, resourceStart, resourceEnd);
+    const isImplied = windowBytes.getUint8(urlEnd - 1) !== SLASH;
+    row.ownResource = isImplied ? null : text.slice(resourceStart, urlEnd - 1);
+    row.impliedHash = isImplied ? hashAscii(windowBytes, resourceStart, urlEnd) : Number.NaN;
     return PLAIN_READ;
   }
 
   /** Makes the key of the request, and says whether one like it came lately. */
   #sight(): boolean {
-    const { window, cut } = this;
+    const { cut } = this;
     const key = this.#key;
-    key.start(0);
-    key.add(window.view, cut.methodStart, cut.methodEnd);
-    key.add(window.view, cut.urlStart, cut.urlEnd);
+    key.clear();
+    key.addField(cut.methodStart, UNTIL.blank);
+    key.addField(cut.urlStart, UNTIL.blank);
     const isRepeat = this.#sighted[key.hash & (SIGHTINGS - 1)] === key.hash;
     this.#sighted[key.hash & (SIGHTINGS - 1)] = key.hash;
     return isRepeat;
   }
 
-  #classify({ host, site }: KnownOrigin, method: string | null, signs: number, row: PackedRow): Verdict | null {
-    const { window, cut } = this;
+  #classify({ host, site, nameLength }: KnownOrigin, method: string | null, signs: number, row: PackedRow): Verdict | null {
+    const { cut } = this;
     const key = this.#key;
     // Queries seldom recur.
     const isRepeat = !(signs & SIGN.parameters) && this.#sight();
     const known = isRepeat ? this.#known.get(key) : undefined;
     if (known) {
       row.ownResource = known.ownResource;
-      row.resourceHash = known.resourceHash;
+      row.impliedHash = known.impliedHash;
       return known;
     }
 
-    const url = isRepeat ? window.copyOf(cut.urlStart, cut.urlEnd) : window.text.slice(cut.urlStart, cut.urlEnd);
+    const url = isRepeat ? lineWindow.copyOf(cut.urlStart, cut.urlEnd) : lineWindow.text.slice(cut.urlStart, cut.urlEnd);
     const request = site.classify(method, url, signs);
     if (request.url !== url || request.relayTarget !== null) return null;
-    row.setResource(host, row.path, request.resource);
+    const resourceStart = cut.pathStart - nameLength;
+    if (nameLength === 0) row.setResource(host, row.path, request.resource);
+    else {
+      const isImplied = request.resource === lineWindow.text.slice(resourceStart, cut.urlEnd);
+      row.ownResource = isImplied ? null : request.resource;
+      row.impliedHash = isImplied ? hashAscii(windowBytes, resourceStart, cut.urlEnd) : Number.NaN;
+    }
     if (isRepeat) {
       const { access, reason, blindSpot } = request;
-      this.#known.add(key, { access, reason, blindSpot, ownResource: row.ownResource, resourceHash: row.resourceHash });
+      this.#known.add(key, { access, reason, blindSpot, ownResource: row.ownResource, impliedHash: row.impliedHash });
     }
     return request;
   }

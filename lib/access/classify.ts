@@ -121,6 +121,11 @@ export function createClassifier(settings: AccessSettings): Classifier {
 function classifyAt(site: Site, method: string, url: string, place: Place, query: string | null): Classification {
   const isStripped = query === "";
   const parameters = query ? parseQuery(query) : NO_PARAMETERS;
+  if (site.isOrdinary && !isStripped) {
+    const write = findUrlWrite(place, parameters, false);
+    const { access, reason } = judge(method, place, parameters, write, false);
+    return { url, access, reason, resource: resourceOf(site.name, place, parameters, write), blindSpot: null, relayTarget: null };
+  }
   const convention = site.conventions.find(({ path }) => path.test(place.path));
   const rules = site.rules.filter((rule) => ruleApplies(rule, method, place.path, parameters));
 

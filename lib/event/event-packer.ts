@@ -1,5 +1,6 @@
 import { Entries, REMEMBERED, type Slot } from "./entries";
 import type { EgressEvent } from "./event";
+import { hashAscii } from "./hash";
 import {
   type Endpoint,
   EVENTS_PER_TEXT,
@@ -62,17 +63,20 @@ export class PackedRow {
   sourceLine = 0;
   bytesSent = Number.NaN;
   bytesReceived = Number.NaN;
-  resourceHash = Number.NaN;
+  /** Of the resource that the host and the path imply. An own resource is hashed when it is packed. */
+  impliedHash = Number.NaN;
   path: string | null = null;
   /** Null where the host and the path imply the resource. */
   ownResource: string | null = null;
 
   setResource(host: string, path: string | null, resource: string | null): void {
     this.path = path;
-    this.resourceHash = resourceHash(resource);
     this.ownResource = resource === impliedResource(host, path) ? null : (resource ?? "");
+    this.impliedHash = this.ownResource === null ? resourceHash(resource) : Number.NaN;
   }
 }
+
+const encoder = new TextEncoder();
 
 const pathStartOf = (url: string) => Math.max(0, url.indexOf("/", "https://".length));
 
@@ -93,7 +97,8 @@ export class EventPacker {
   readonly #outcomes = new Entries<Outcome, Outcome>(REMEMBERED.outcomes, sameOutcome, outcomeOf);
   readonly #row = new PackedRow();
   #numbers = new Float64Array(64 * ROW_WIDTH);
-  #texts: string[] = [];
+  #text = new Uint8Array(0);
+  #textEnds: number[] = [];
   #pieces: string[] = [];
   #count = 0;
   #rarities: PackedEvents["rarities"] = new Map();
@@ -133,7 +138,6 @@ export class EventPacker {
     const at = this.#count++ * ROW_WIDTH;
     if (path) this.#pieces.push(path);
     if (ownResource) this.#pieces.push(ownResource);
-    if (this.#count % EVENTS_PER_TEXT === 0) this.#closeText();
 
     if (at === this.#numbers.length) {
       const grown = new Float64Array(at * 2);
@@ -150,14 +154,39 @@ export class EventPacker {
     numbers[at + FIELD.sender] = this.#senders.indexOf(sender);
     numbers[at + FIELD.endpoint] = this.#endpoints.indexOf(endpoint);
     numbers[at + FIELD.outcome] = this.#outcomes.indexOf(outcome);
-    numbers[at + FIELD.resourceHash] = row.resourceHash;
+    numbers[at + FIELD.resourceHash] = row.impliedHash;
     numbers[at + FIELD.pathLength] = path === null ? Number.NaN : path.length;
     numbers[at + FIELD.resourceLength] = ownResource === null ? Number.NaN : ownResource.length;
+    if (this.#count % EVENTS_PER_TEXT === 0) this.#closeText();
   }
 
   #closeText(): void {
-    this.#texts.push(this.#pieces.join(""));
+    const joined = this.#pieces.join("");
     this.#pieces = [];
+    const start = this.#textEnds.at(-1) ?? 0;
+    // A UTF-16 unit takes at most three bytes.
+    const room = start + 3 * joined.length;
+    if (room > this.#text.length) {
+      const grown = new Uint8Array(room + start);
+      grown.set(this.#text);
+      this.#text = grown;
+    }
+    const { written } = encoder.encodeInto(joined, this.#text.subarray(start));
+    this.#hashOwnResources(joined, written === joined.length ? new DataView(this.#text.buffer, start) : null);
+    this.#textEnds.push(start + written);
+  }
+
+  /** A resource is put together from parts, and far quicker to read once it stands in the text's bytes. */
+  #hashOwnResources(joined: string, ascii: DataView | null): void {
+    const numbers = this.#numbers;
+    let end = 0;
+    for (let at = this.#textEnds.length * EVENTS_PER_TEXT * ROW_WIDTH; at < this.#count * ROW_WIDTH; at += ROW_WIDTH) {
+      // NaN becomes 0.
+      const start = end + ((numbers[at + FIELD.pathLength] as number) | 0);
+      end = start + ((numbers[at + FIELD.resourceLength] as number) | 0);
+      if (end > start)
+        numbers[at + FIELD.resourceHash] = ascii ? hashAscii(ascii, start, end) : resourceHash(joined.slice(start, end));
+    }
   }
 
   /** Hands over the batch, and starts the next. */
@@ -169,11 +198,12 @@ export class EventPacker {
       senders: this.#senders.take(),
       endpoints: this.#endpoints.take(),
       outcomes: this.#outcomes.take(),
-      texts: this.#texts,
+      text: this.#text.slice(0, this.#textEnds.at(-1)),
+      textEnds: this.#textEnds,
       rarities: this.#rarities,
     };
     this.#count = 0;
-    this.#texts = [];
+    this.#textEnds = [];
     this.#rarities = new Map();
     return packed;
   }

@@ -16,7 +16,15 @@ export function hash53(text: string, seed = 0): number {
 export function hashAscii(view: DataView, start: number, end: number): number {
   let low = 0x811c9dc5 | 0;
   let high = 0x9e3779b9 ^ (end - start);
-  for (let at = start; at < end; at += 2) {
+  let at = start;
+  for (; at + 4 <= end; at += 4) {
+    const word = view.getInt32(at, true);
+    const first = (word & 0xff) | ((word & 0xff00) << 8);
+    const second = ((word >> 16) & 0xff) | ((word >>> 24) << 16);
+    low = mixLow(mixLow(low, first), second);
+    high = mixHigh(mixHigh(high, first), second);
+  }
+  for (; at < end; at += 2) {
     const pair = view.getUint8(at) | (at + 1 < end ? view.getUint8(at + 1) << 16 : 0);
     low = mixLow(low, pair);
     high = mixHigh(high, pair);
@@ -29,10 +37,17 @@ export function hashBytes(view: DataView, start: number, end: number): number {
   let low = 0x811c9dc5 | 0;
   let high = 0x9e3779b9 ^ (end - start);
   let at = start;
-  for (; at + 4 <= end; at += 4) {
-    const word = view.getInt32(at, true);
-    low = mixLow(low, word);
-    high = mixHigh(high, word);
+  // Going round a loop costs as much as mixing a word.
+  for (; at + 8 <= end; at += 8) {
+    const first = view.getInt32(at, true);
+    const second = view.getInt32(at + 4, true);
+    low = mixLow(mixLow(low, first), second);
+    high = mixHigh(mixHigh(high, first), second);
+  }
+  if (at + 4 <= end) {
+    low = mixLow(low, view.getInt32(at, true));
+    high = mixHigh(high, view.getInt32(at, true));
+    at += 4;
   }
   let rest = 0;
   for (let last = end - 1; last >= at; last--) rest = (rest << 8) | view.getUint8(last);

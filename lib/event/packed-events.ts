@@ -48,8 +48,10 @@ export interface PackedEvents {
   senders: Sender[];
   endpoints: Endpoint[];
   outcomes: Outcome[];
-  /** The paths and resources of `EVENTS_PER_TEXT` events each, end to end. A string for each would keep the collector busy. */
-  texts: string[];
+  /** The events' paths and resources, end to end in UTF-8. As strings they would live long enough to keep the collector busy. */
+  text: Uint8Array;
+  /** Where in `text` each run of `EVENTS_PER_TEXT` events ends. */
+  textEnds: number[];
   rarities: Map<number, Rarities>;
 }
 
@@ -69,15 +71,22 @@ export function resourceHash(resource: string | null): number {
   return resource === null ? Number.NaN : hash53(resource);
 }
 
-/** Gives each event's path and then its resource, and must be asked for them in order from the start of a text. */
-export function textReader({ numbers, texts }: PackedEvents): (index: number, field: number) => string | null {
+const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+
+/** Gives each event's path and then its resource, and must be asked for them in order. */
+export function textReader({ numbers, text, textEnds }: PackedEvents): (index: number, field: number) => string | null {
+  let decoded = "";
   let at = 0;
   return (index, field) => {
-    if (field === FIELD.pathLength && index % EVENTS_PER_TEXT === 0) at = 0;
+    if (field === FIELD.pathLength && index % EVENTS_PER_TEXT === 0) {
+      const part = index / EVENTS_PER_TEXT;
+      decoded = decoder.decode(text.subarray(textEnds[part - 1] ?? 0, textEnds[part]));
+      at = 0;
+    }
     const length = numbers[index * ROW_WIDTH + field] as number;
     if (Number.isNaN(length)) return null;
     at += length;
-    return (texts[Math.floor(index / EVENTS_PER_TEXT)] as string).slice(at - length, at);
+    return decoded.slice(at - length, at);
   };
 }
 
