@@ -19,7 +19,7 @@ interface Sharing {
 
 /** Which resources are shared depends on all of history, so the answer is kept until some day is rebuilt. */
 export class SharedResources {
-  #known: { builds: string; uses: Use[] } | null = null;
+  #known: { builds: string; uses: Promise<Use[]> } | null = null;
 
   constructor(private readonly connection: Connection) {}
 
@@ -49,11 +49,17 @@ export class SharedResources {
     };
   }
 
-  async #uses(days: readonly Day[]): Promise<Use[]> {
+  /** A page asks several questions at once, and they wait for one search. */
+  #uses(days: readonly Day[]): Promise<Use[]> {
     const builds = inBuilds(days);
-    const known = this.#known?.builds === builds ? this.#known : { builds, uses: await this.#find(builds) };
-    this.#known = known;
-    return known.uses;
+    if (this.#known?.builds !== builds) {
+      const uses = this.#find(builds).catch((error: unknown) => {
+        if (this.#known?.uses === uses) this.#known = null;
+        throw error;
+      });
+      this.#known = { builds, uses };
+    }
+    return this.#known.uses;
   }
 
   #find(builds: string): Promise<Use[]> {
