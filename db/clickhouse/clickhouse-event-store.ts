@@ -11,6 +11,7 @@ import { Connection } from "./connection";
 import { type Day, endUnfinishedWrites, readDays, stateOf } from "./days";
 import { readFiles, readRemarks, readSegments, readWorkers, saveWorker } from "./ledger";
 import { dropOldBuilds, KEEP_RETIRED_MS } from "./old-builds";
+import { once } from "./once";
 import { prune } from "./prune";
 import { readRuns, saveRuns } from "./runs";
 import { scan } from "./scan";
@@ -21,18 +22,6 @@ import { write } from "./write";
 
 /** The questions of one page, or of one day's detection, share a look at the days. */
 const SNAPSHOT_MS = 250;
-
-/** Does some work once, or again if it failed. */
-function once(work: () => Promise<void>): () => Promise<void> {
-  let done: Promise<void> | null = null;
-  return () => {
-    done ??= work().catch((error: unknown) => {
-      done = null;
-      throw error;
-    });
-    return done;
-  };
-}
 
 /** Connects on first use, so that the dashboard starts while ClickHouse is down. No call is retried here. */
 export class ClickHouseEventStore implements EventStore {

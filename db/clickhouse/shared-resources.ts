@@ -3,6 +3,7 @@ import type { EventFilter } from "../../lib/filter/filter";
 import { dayOf, mergePeriods, type Period } from "../../lib/time/periods";
 import type { Connection } from "./connection";
 import { type Day, inBuilds } from "./days";
+import { once } from "./once";
 import { literal } from "./sql";
 
 /** When a shared resource was in use on one day. */
@@ -19,7 +20,7 @@ interface Sharing {
 
 /** Which resources are shared depends on all of history, so the answer is kept until some day is rebuilt. */
 export class SharedResources {
-  #known: { builds: string; uses: Promise<Use[]> } | null = null;
+  #known: { builds: string; uses: () => Promise<Use[]> } | null = null;
 
   constructor(private readonly connection: Connection) {}
 
@@ -52,14 +53,8 @@ export class SharedResources {
   /** A page asks several questions at once, and they wait for one search. */
   #uses(days: readonly Day[]): Promise<Use[]> {
     const builds = inBuilds(days);
-    if (this.#known?.builds !== builds) {
-      const uses = this.#find(builds).catch((error: unknown) => {
-        if (this.#known?.uses === uses) this.#known = null;
-        throw error;
-      });
-      this.#known = { builds, uses };
-    }
-    return this.#known.uses;
+    if (this.#known?.builds !== builds) this.#known = { builds, uses: once(() => this.#find(builds)) };
+    return this.#known.uses();
   }
 
   #find(builds: string): Promise<Use[]> {
