@@ -371,6 +371,27 @@ CREATE TABLE `touches` (
 	PRIMARY KEY(`day`, `domain_id`, `time_ms`, `fingerprint`)
 ) WITHOUT ROWID;
 --> statement-breakpoint
+CREATE TABLE `visit_blocks` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`day` integer NOT NULL,
+	`kind_id` integer NOT NULL,
+	`eval` text NOT NULL,
+	`party` integer NOT NULL,
+	`length` integer NOT NULL,
+	`first_domain_id` integer NOT NULL,
+	`last_domain_id` integer NOT NULL,
+	`domain_ids` blob NOT NULL,
+	`events` blob NOT NULL,
+	`actor_ids` blob NOT NULL,
+	`endpoint_ids` blob NOT NULL,
+	`sent_unknown` blob NOT NULL,
+	`bytes_sent` blob NOT NULL,
+	`bytes_received` blob NOT NULL,
+	`first_ms` blob NOT NULL,
+	`last_ms` blob NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `visit_blocks_by_day` ON `visit_blocks` (`day`,`kind_id`);--> statement-breakpoint
 CREATE TABLE `visits` (
 	`day` integer NOT NULL,
 	`domain_id` integer NOT NULL,

@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import { index, integer, primaryKey, sqliteTable, sqliteView, text } from "drizzle-orm/sqlite-core";
+import { blob, index, integer, primaryKey, sqliteTable, sqliteView, text } from "drizzle-orm/sqlite-core";
 
 const count = (name: string) => integer(name).notNull();
 
@@ -44,6 +44,37 @@ export const visits = sqliteTable(
     ...sums(),
   },
   (table) => [primaryKey({ columns: [table.day, table.domainId, table.senderId, table.endpointId, table.kindId] })],
+);
+
+const packed = (name: string) => blob(name, { mode: "buffer" }).notNull();
+
+/**
+ * A settled day's visits once more, by column, for questions that must read most of them. A block holds visits of one kind, eval
+ * and party, in the order of their domains. db/sqlite/blocks/columns.ts has the encoding.
+ */
+export const visitBlocks = sqliteTable(
+  "visit_blocks",
+  {
+    id: integer("id").primaryKey(),
+    day: count("day"),
+    kindId: count("kind_id"),
+    eval: text("eval").notNull(),
+    party: count("party"),
+    length: count("length"),
+    firstDomainId: count("first_domain_id"),
+    lastDomainId: count("last_domain_id"),
+    domainIds: packed("domain_ids"),
+    events: packed("events"),
+    actorIds: packed("actor_ids"),
+    endpointIds: packed("endpoint_ids"),
+    sentUnknown: packed("sent_unknown"),
+    bytesSent: packed("bytes_sent"),
+    bytesReceived: packed("bytes_received"),
+    /** Both count from the start of the day. */
+    firstMs: packed("first_ms"),
+    lastMs: packed("last_ms"),
+  },
+  (table) => [index("visit_blocks_by_day").on(table.day, table.kindId)],
 );
 
 const totals = () => ({

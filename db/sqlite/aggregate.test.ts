@@ -6,7 +6,7 @@ import { DAY_MS, mondayOf, periodOfDays } from "../../lib/time/periods";
 import { aggregate } from "../testing/reference-model";
 import { sampleEvents } from "../testing/store-samples";
 import { addEvents, testWorkspace } from "../testing/workspace";
-import { CLASS_COUNTS } from "./totals-by-kind";
+import { KIND_COUNTS } from "./measures";
 
 const inAnyOrder = (rows) => rows.map((row) => JSON.stringify(Object.entries(row).sort())).sort();
 
@@ -16,7 +16,7 @@ test("counts under each access and decision are those of the reference model, wi
   await addEvents(workspace, events);
   for (const access of [undefined, WRITE_ACCESS, ["read", "opaque", "lookup"], ...ACCESS_KINDS.map((one) => [one])]) {
     for (const decisions of [undefined, ["denied"], ["allowed"], ["allowed", "failed"]]) {
-      for (const measures of [["writes", "likelyWrites"], ["denied", "reads"], ...CLASS_COUNTS.map((count) => [count])]) {
+      for (const measures of [["writes", "likelyWrites"], ["denied", "reads"], ...KIND_COUNTS.map((count) => [count])]) {
         const query = { filter: { access, decisions }, by: ["domain", "dayMs"], measures };
         const expected = aggregate(events, query);
         const [first] = measures;
@@ -28,13 +28,14 @@ test("counts under each access and decision are those of the reference model, wi
   }
 });
 
-test("a count under a decision does not wait for the totals to settle", async () => {
+test("a day's count under a decision does not wait for the totals to settle", async () => {
   const { store } = testWorkspace();
-  await store.write({ remove: [], add: [packEvents([anEvent({ host: "blocked.example", decision: "denied" })])] });
-  await store.settle("visits");
-  expect(await store.aggregate({ filter: { decisions: ["denied"] }, by: ["domain"], measures: ["events"] })).toEqual([
-    { domain: "blocked.example", events: 1 },
-  ]);
+  const event = anEvent({ timeMs: 20_600 * DAY_MS, host: "blocked.example", decision: "denied" });
+  await store.write({ remove: [], add: [packEvents([event])] });
+  await store.settle({ depth: "visits" });
+  expect(
+    await store.aggregate({ filter: { ...periodOfDays(20_600), decisions: ["denied"] }, by: ["domain"], measures: ["events"] }),
+  ).toEqual([{ domain: "blocked.example", events: 1 }]);
 });
 
 test.each([

@@ -1,22 +1,23 @@
 import type { EventFilter } from "../../lib/filter/filter";
 import type { AggregateQuery, Dimension, Measure, Row, VolumeBucket } from "../../lib/store/query";
+import { type Cut, groupBlocks } from "./blocks/group-blocks";
+import { visitBlocks } from "./blocks/select-blocks";
 import { domainConditions, onDays, withDomainsOfHosts } from "./conditions";
 import { type Connection, objectOf } from "./connection";
-import { ACTOR_COUNTS } from "./measures";
+import { ACTOR_COUNTS, isPartOf, KIND_COUNTS, type KindCount } from "./measures";
 import { allOf, Bindings, joinsFor } from "./statement";
 import {
   actorConditions,
+  type Coverage,
   canAnswer,
   eventRows,
   isDaily,
   type Question,
-  ROLLUPS,
   type Rows,
   type Table,
   TOTALS,
   visits,
 } from "./tables";
-import { CLASS_COUNTS, type ClassCount, isPartOf } from "./totals-by-kind";
 
 type AnyQuery = AggregateQuery<Dimension, Measure>;
 type AnyRow = Record<string, unknown>;
@@ -92,13 +93,16 @@ function fromOneTable(connection: Connection, query: AnyQuery): AnyRow[] {
 }
 
 /** A count that groups must have some of, where nothing is asked about other events. */
-function onlyCounted({ measures, having }: AnyQuery): ClassCount | undefined {
-  return CLASS_COUNTS.find((count) => (having?.[count]?.min ?? 0) > 0 && measures.every((measure) => isPartOf(measure, count)));
+function onlyCounted({ measures, having }: AnyQuery): KindCount | undefined {
+  return KIND_COUNTS.find((count) => (having?.[count]?.min ?? 0) > 0 && measures.every((measure) => isPartOf(measure, count)));
 }
 
 /** Groups the smallest table that has the answer. */
-function groups(connection: Connection, question: Question, measures: readonly Measure[], bind: Bindings): string {
-  const table = ROLLUPS.find((candidate) => canAnswer(connection, candidate, question, measures)) ?? eventRows;
+function groups(connection: Connection, question: Question & Cut, measures: readonly Measure[], bind: Bindings): string {
+  const answers = (candidate: Coverage) => canAnswer(connection, candidate, question, measures);
+  const totals = TOTALS.find(answers);
+  if (!totals && answers(visitBlocks)) return groupBlocks(connection, question, measures, bind);
+  const table = totals ?? (answers(visits) ? visits : eventRows);
   const expressions = table.measures(question);
   const rows = table.select(connection, question, bind);
   const sql = grouped(

@@ -32,7 +32,7 @@ export class Connection {
     return statement;
   }
 
-  run(sql: string, parameters: Parameters | Value[] = []): Sqlite.RunResult {
+  run(sql: string, parameters: Parameters | (Value | Buffer)[] = []): Sqlite.RunResult {
     return this.#prepared(sql).run(parameters);
   }
 
@@ -57,7 +57,7 @@ export class Connection {
     return tuples.map((cells) => objectOf(names, cells) as Row);
   }
 
-  tuples<Tuple extends Value[]>(sql: string, parameters: Parameters | Value[] = []): Tuple[] {
+  tuples<Tuple extends (Value | Buffer)[]>(sql: string, parameters: Parameters | Value[] = []): Tuple[] {
     return this.#prepared(sql).raw().all(parameters) as Tuple[];
   }
 

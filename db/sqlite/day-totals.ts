@@ -1,13 +1,15 @@
 import { nullIfNaN } from "../../lib/event/packed-events";
+import { PARTY } from "./blocks/columns";
+import { type Cohort, DayBlocks, type VisitRow } from "./blocks/day-blocks";
 import type { Connection } from "./connection";
-import { measuresByKind, STORED_TOTALS } from "./measures";
+import { measuresCounting, STORED_TOTALS } from "./measures";
 import type { RowInserter } from "./row-inserter";
 
 type Bytes = number | null;
 
-/** A row of `visits`. NaN means null. */
-class Visit {
+class Visit implements VisitRow {
   domainId = 0;
+  endpointId = 0;
   events = 0;
   sentUnknown = 0;
   bytesSent = Number.NaN;
@@ -37,6 +39,7 @@ interface Actor extends Counted {
   id: number;
   eval: string;
   isRun: boolean;
+  cohort: Cohort;
   /** Null for an unidentified client. */
   task: Counted | null;
   /** By scope. */
@@ -97,10 +100,12 @@ class Totals extends Visit {
   }
 }
 
-/** Replaces a day's totals by domain and by actor. One pass over its visits here takes a third of the time of two GROUP BYs. */
+/** Replaces a day's totals by domain and by actor, and its blocks. One pass over its visits here takes a third of the time of two GROUP BYs. */
 export function totalDay(connection: Connection, day: number): void {
-  const actorOf = readActors(connection, day);
-  const byDomain = sumVisits(connection, day, actorOf);
+  const blocks = new DayBlocks(day);
+  const actorOf = readActors(connection, day, blocks);
+  const byDomain = sumVisits(connection, day, actorOf, blocks);
+  blocks.save(connection);
   connection.run("DELETE FROM domain_totals WHERE length = 1 AND day = ?", [day]);
   connection.run("DELETE FROM actor_totals WHERE day = ?", [day]);
 
@@ -130,8 +135,8 @@ export function totalDay(connection: Connection, day: number): void {
   actorRows.finish();
 }
 
-/** Adds a day's visits to their actors' totals, and gives those of their domains. */
-function sumVisits(connection: Connection, day: number, actorOf: ReadonlyMap<number, Actor>): Totals[] {
+/** Adds a day's visits to their actors' totals and to its blocks, and gives the totals of their domains. */
+function sumVisits(connection: Connection, day: number, actorOf: ReadonlyMap<number, Actor>, blocks: DayBlocks): Totals[] {
   const kinds = readKinds(connection);
   const byDomain: Totals[] = [];
   const visit = new Visit();
@@ -146,12 +151,13 @@ function sumVisits(connection: Connection, day: number, actorOf: ReadonlyMap<num
     return totals;
   };
 
-  connection.each<[number, number, number, number, number, Bytes, Bytes, number, number]>(
-    "domain_id, sender_id, kind_id, events, sent_unknown, bytes_sent, bytes_received, first_ms, last_ms",
+  connection.each<[number, number, number, number, number, number, Bytes, Bytes, number, number]>(
+    "domain_id, sender_id, endpoint_id, kind_id, events, sent_unknown, bytes_sent, bytes_received, first_ms, last_ms",
     "(SELECT * FROM visits WHERE day = ? ORDER BY domain_id LIMIT -1)",
     [day],
-    (domainId, senderId, kindId, events, sentUnknown, bytesSent, bytesReceived, firstMs, lastMs) => {
+    (domainId, senderId, endpointId, kindId, events, sentUnknown, bytesSent, bytesReceived, firstMs, lastMs) => {
       visit.domainId = domainId;
+      visit.endpointId = endpointId;
       visit.events = events;
       visit.sentUnknown = sentUnknown;
       visit.bytesSent = bytesSent ?? Number.NaN;
@@ -165,25 +171,24 @@ function sumVisits(connection: Connection, day: number, actorOf: ReadonlyMap<num
       ofDomain.count(actor);
       actor.totals[kind.scope] ??= new Totals(kind.scope, actor.eval);
       actor.totals[kind.scope]?.add(kind, visit);
+      blocks.add(actor.cohort, kindId, actor.id, visit);
     },
   );
   return byDomain;
 }
 
-/** Asks the measures' own definitions what one event of each kind counts for. */
 function readKinds(connection: Connection): Map<number, Kind> {
-  const measures = measuresByKind({ events: "1", sentUnknown: "0", firstMs: "0", lastMs: "0" });
-  const sql = `SELECT k.id, k.scope, ${COUNTS.map((name) => measures[name]).join(", ")} FROM kinds k GROUP BY k.id`;
+  const countedBy = measuresCounting(connection);
   return new Map(
-    connection.tuples<[number, number, ...number[]]>(sql).map(([id, scope, ...weights]) => {
-      const counts = weights.flatMap((weight, position) => (weight > 0 ? [position] : []));
+    connection.tuples<[number, number]>("SELECT id, scope FROM kinds").map(([id, scope]) => {
+      const counts = COUNTS.flatMap((measure, position) => (countedBy.get(id)?.has(measure) ? [position] : []));
       return [id, { scope, counts, isDenied: counts.includes(COUNTS.indexOf("denied")) }];
     }),
   );
 }
 
 /** The day's actors, by the ids of their senders. */
-function readActors(connection: Connection, day: number): Map<number, Actor> {
+function readActors(connection: Connection, day: number, blocks: DayBlocks): Map<number, Actor> {
   const [byId, bySender] = [new Map<number, Actor>(), new Map<number, Actor>()];
   const tasks = new Map<string | number, Counted>();
   const taskOf = (key: string | number) => tasks.get(key) ?? (tasks.set(key, { lastTotals: [] }).get(key) as Counted);
@@ -193,7 +198,8 @@ function readActors(connection: Connection, day: number): Map<number, Actor> {
     [day],
     (senderId, id, evalName, isRun, taskName) => {
       const task = taskName === null ? null : taskOf(typeof taskName === "string" ? `${evalName}\0${taskName}` : taskName);
-      const actor = byId.get(id) ?? { id, eval: evalName, isRun: isRun === 1, task, totals: [], lastTotals: [] };
+      const cohort = blocks.cohortOf(evalName, isRun ? PARTY.run : task ? PARTY.client : PARTY.unidentified);
+      const actor = byId.get(id) ?? { id, eval: evalName, isRun: isRun === 1, cohort, task, totals: [], lastTotals: [] };
       byId.set(id, actor);
       bySender.set(senderId, actor);
     },

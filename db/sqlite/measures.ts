@@ -1,4 +1,5 @@
 import type { Measure } from "../../lib/store/query";
+import type { Connection } from "./connection";
 
 export type SummedMeasure = Exclude<Measure, "runs" | "actors" | "tasks" | "domains">;
 
@@ -17,6 +18,24 @@ export const KINDS_COUNTED = {
   lookups: `k.access = 'lookup' AND ${PASSED}`,
   deniedWrites: `k.decision = 'denied' AND ${WRITE}`,
 };
+
+/** A measure that counts all events of some kinds. */
+export type KindCount = keyof typeof KINDS_COUNTED;
+
+export const KIND_COUNTS = Object.keys(KINDS_COUNTED) as KindCount[];
+
+const PASSED_COUNTS = ["reads", "writes", "likelyWrites", "opaque", "lookups"] as const;
+const PARTS: Partial<Record<KindCount, readonly Measure[]>> = {
+  events: KIND_COUNTS,
+  requests: PASSED_COUNTS,
+  writes: ["likelyWrites"],
+  denied: ["deniedWrites"],
+};
+
+/** Whether a measure counts no event that `whole` does not count too. */
+export function isPartOf(measure: Measure, whole: KindCount): boolean {
+  return measure === whole || (PARTS[whole]?.includes(measure) ?? false);
+}
 
 /** The measures of a table `t` whose rows have a kind `k`, given how many events a row stands for. */
 export function measuresByKind(row: { events: string; sentUnknown: string; firstMs: string; lastMs: string }) {
@@ -49,6 +68,16 @@ export const ROLLUP_MEASURES = measuresByKind({
   firstMs: "t.first_ms",
   lastMs: "t.last_ms",
 });
+
+const OF_ONE_EVENT = measuresByKind({ events: "1", sentUnknown: "0", firstMs: "0", lastMs: "0" });
+const EVENT_COUNTS = [...KIND_COUNTS, "posts", "puts", "deletes"] as const;
+const COUNTS_OF_KINDS = `SELECT k.id, ${EVENT_COUNTS.map((name) => OF_ONE_EVENT[name]).join(", ")} FROM kinds k GROUP BY k.id`;
+
+/** By kind, the measures that one of its events adds to, as their own definitions say. */
+export function measuresCounting(connection: Connection): Map<number, ReadonlySet<Measure>> {
+  const rows = connection.tuples<[number, ...number[]]>(COUNTS_OF_KINDS);
+  return new Map(rows.map(([id, ...counts]) => [id, new Set(EVENT_COUNTS.filter((_, index) => counts[index] === 1))]));
+}
 
 const sum = (column: string) => `coalesce(sum(t.${column}), 0)`;
 

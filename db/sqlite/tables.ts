@@ -23,15 +23,14 @@ import {
   RESOURCE,
   stretchesByDay,
 } from "./event-rows";
-import { ACTOR_COUNTS, KINDS_COUNTED, measuresByKind, ROLLUP_MEASURES, TOTALS_MEASURES } from "./measures";
+import { ACTOR_COUNTS, KINDS_COUNTED, type KindCount, measuresByKind, ROLLUP_MEASURES, TOTALS_MEASURES } from "./measures";
 import { allOf, type Bindings } from "./statement";
-import { CLASS_COUNTS, type ClassCount, countInTotals } from "./totals-by-kind";
 
 export interface Question {
   filter: EventFilter;
   by: readonly Dimension[];
   /** Only the events that this measure counts bear on the answer, so a table may skip the others. */
-  only?: ClassCount;
+  only?: KindCount;
 }
 
 export interface Rows {
@@ -39,29 +38,33 @@ export interface Rows {
   where: string;
 }
 
-/** A table `t` that can answer some aggregates. */
-export interface Table {
+/** The aggregates that a table `t` can answer. */
+export interface Coverage {
   /** Its rows' width in time, to which a filter's bounds must be aligned. */
   grainMs: number;
   filters: readonly (keyof EventFilter)[] | "all";
   /** `domain` and `actor` give ids. */
   dimensions: Partial<Record<Dimension, string>>;
-  /** Columns that group as a dimension does, and spare SQLite a sort because they are in the key. */
-  groupKeys?: Partial<Record<Dimension, string>>;
   measures(question: Question): Partial<Record<Measure, string>>;
-  joins: Record<string, string>;
-  select(connection: Connection, question: Question, bind: Bindings): Rows;
-  /** Sums of daily distinct counts that must lose what `repeat_visits` shows them to count twice. */
-  overcounts?: readonly Measure[];
   /** Rules out questions that its filters and dimensions seem to allow. */
   declines?(connection: Connection, question: Question): boolean;
 }
 
-const KIND_FILTERS = ["sources", "layers", "access", "decisions", "methods"] as const;
-const DOMAIN_FILTERS = ["domains", "excludeDomains", "domainsAbsent", "domainsPresent", "domainsUnwritten"] as const;
+/** A table that SQLite itself can group. */
+export interface Table extends Coverage {
+  /** Columns that group as a dimension does, and spare SQLite a sort because they are in the key. */
+  groupKeys?: Partial<Record<Dimension, string>>;
+  joins: Record<string, string>;
+  select(connection: Connection, question: Question, bind: Bindings): Rows;
+  /** Sums of daily distinct counts that must lose what `repeat_visits` shows them to count twice. */
+  overcounts?: readonly Measure[];
+}
+
+export const KIND_FILTERS = ["sources", "layers", "access", "decisions", "methods"] as const;
+export const DOMAIN_FILTERS = ["domains", "excludeDomains", "domainsAbsent", "domainsPresent", "domainsUnwritten"] as const;
 const KIND_JOIN = { k: "kinds k ON k.id = t.kind_id" };
 
-const KIND_DIMENSIONS = {
+export const KIND_DIMENSIONS = {
   source: "k.source",
   layer: "k.layer",
   method: "k.method",
@@ -72,7 +75,7 @@ const KIND_DIMENSIONS = {
   internal: "k.internal",
   seenByProxy: "k.scope = 2",
 };
-const RUN_DIMENSIONS = { run: "a.run", task: "a.task", eval: "a.eval" };
+export const RUN_DIMENSIONS = { run: "a.run", task: "a.task", eval: "a.eval" };
 const PARTY_DIMENSIONS = {
   ...RUN_DIMENSIONS,
   actor: "s.actor_id",
@@ -134,7 +137,16 @@ export function actorConditions(filter: EventFilter, bind: Bindings): (string | 
   ];
 }
 
-const FOUND_IN_MOST_ROWS: readonly ClassCount[] = ["events", "requests"];
+/** The counts that many rows of totals lack. */
+const SPARSE_COLUMNS: Partial<Record<KindCount, string>> = {
+  denied: "t.denied",
+  reads: "t.reads",
+  writes: "t.writes",
+  likelyWrites: "t.likely_writes",
+  opaque: "t.opaque",
+  lookups: "t.lookups",
+  deniedWrites: "t.denied_writes",
+};
 
 const domainTotals: Table = {
   grainMs: DAY_MS,
@@ -156,35 +168,12 @@ const domainTotals: Table = {
   select: (connection, { filter, by, only }, bind) => ({
     from: domainTotalsOf(connection, filter, by.includes("dayMs"), bind),
     where: allOf([
-      only && !FOUND_IN_MOST_ROWS.includes(only) && `${countInTotals(only, {})} > 0`,
+      only && SPARSE_COLUMNS[only] && `${SPARSE_COLUMNS[only]} > 0`,
       inScope(filter),
       ...domainConditions(connection, filter, "t.domain_id", bind),
       filter.evals && `t.eval IN ${bind.list(filter.evals)}`,
     ]),
   }),
-};
-
-/** The same rows under a filter on access or decision, for the counts that they keep apart. */
-const domainTotalsByKind: Table = {
-  ...domainTotals,
-  filters: [...DOMAIN_FILTERS, "evals", "access", "decisions"],
-  // Totals lag behind visits until they settle, and only plain questions may see that.
-  declines: (connection, { filter, only = "events" }) =>
-    countInTotals(only, filter) === undefined ||
-    connection.value("SELECT 1 FROM days WHERE day BETWEEN ? AND ? AND unsettled", dayRange(filter)) !== undefined,
-  measures: ({ filter }) => ({
-    domains: "count(DISTINCT t.domain_id)",
-    ...Object.fromEntries(
-      CLASS_COUNTS.flatMap((measure) => {
-        const count = countInTotals(measure, filter);
-        return count ? [[measure, `coalesce(sum(${count}), 0)`]] : [];
-      }),
-    ),
-  }),
-  select(connection, { filter, by, only = "events" }, bind) {
-    const { from, where } = domainTotals.select(connection, { filter, by }, bind);
-    return { from, where: allOf([`${countInTotals(only, filter)} > 0`, where]) };
-  },
 };
 
 export const visits: Table = {
@@ -237,9 +226,8 @@ export const eventRows: Table = {
 
 /** From the smallest to the largest. */
 export const TOTALS = [hours, actorTotals, domainTotals];
-export const ROLLUPS = [...TOTALS, domainTotalsByKind, visits];
 
-export function canAnswer(connection: Connection, table: Table, question: Question, measures: readonly Measure[]): boolean {
+export function canAnswer(connection: Connection, table: Coverage, question: Question, measures: readonly Measure[]): boolean {
   const { fromMs = 0, toMs = 0, scope: _, ...conditions } = question.filter;
   const available = table.measures(question);
   const canApply = (name: string) => table.filters === "all" || (table.filters as readonly string[]).includes(name);

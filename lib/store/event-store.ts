@@ -28,8 +28,8 @@ export interface EventStore extends EventReader {
   write(batch: Batch): Promise<{ duplicates: number }>;
   /**
    * Brings rollups up to date with what was written. Until then, aggregates may lag behind scans. At the depth `visits`, a store may
-   * leave out what only `shared` and plain totals by domain or actor need, because more is about to change. For the same
-   * reason, it may leave out the totals from `beforeDay` on.
+   * leave out what only `shared`, plain totals by domain or actor, and questions about several days need, because more is
+   * about to change. For the same reason, it may leave out the totals from `beforeDay` on.
    */
   settle(extent?: { depth?: "visits"; beforeDay?: number }): Promise<void>;
   saveRuns(runs: readonly RunInfo[]): Promise<void>;

@@ -1,0 +1,56 @@
+import { endianness } from "node:os";
+
+/** The columns of a block, as `visit_blocks` orders them. Those that most questions need come first, where they are quickest to reach. */
+export const COLUMNS = [
+  "domain_ids",
+  "events",
+  "actor_ids",
+  "endpoint_ids",
+  "sent_unknown",
+  "bytes_sent",
+  "bytes_received",
+  "first_ms",
+  "last_ms",
+] as const;
+
+export type Column = (typeof COLUMNS)[number];
+
+/** Small enough that a question about a few domains can skip most blocks, and that a block's columns stay in the processor's cache. */
+export const MAX_BLOCK_VISITS = 4096;
+
+/** Who a block's actors are. */
+export const PARTY = { unidentified: 0, client: 1, run: 2 } as const;
+
+/** A size is stored as one more than it is, which leaves 0 for unknown. */
+export const UNKNOWN_BYTES = 0;
+export const BYTES_OFFSET = 1;
+
+const ARRAYS = { 1: Uint8Array, 2: Uint16Array, 4: Uint32Array, 8: Float64Array };
+type Width = keyof typeof ARRAYS;
+
+const IS_BIG_ENDIAN = endianness() === "BE";
+
+/** The file holds little-endian numbers, so that it can move between machines. */
+function swappedIfBigEndian(blob: Buffer, width: Width): Buffer {
+  if (!IS_BIG_ENDIAN || width === 1) return blob;
+  return width === 2 ? blob.swap16() : width === 4 ? blob.swap32() : blob.swap64();
+}
+
+/** Packs numbers in the narrowest type that holds them all. */
+export function packColumn(values: Float64Array): Buffer {
+  let [bits, isWhole] = [0, true];
+  for (let row = 0; row < values.length; row++) {
+    const value = values[row] as number;
+    bits |= value;
+    if (value >>> 0 !== value) isWhole = false;
+  }
+  const width = !isWhole ? 8 : bits >>> 16 ? 4 : bits >>> 8 ? 2 : 1;
+  return swappedIfBigEndian(Buffer.from(new ARRAYS[width](values).buffer), width);
+}
+
+/** Widens a column's `length` numbers into an array of one known type, over which a loop is several times as fast. */
+export function unpackColumn(blob: Buffer, length: number, into: Int32Array | Float64Array): void {
+  const width = (blob.length / length) as Width;
+  const { buffer, byteOffset } = swappedIfBigEndian(blob, width);
+  into.set(new ARRAYS[width](buffer as ArrayBuffer, byteOffset, length));
+}

@@ -1,0 +1,120 @@
+import { groupBy } from "../../../lib/collections";
+import type { AggregateQuery, Dimension, Measure } from "../../../lib/store/query";
+import type { Connection, Value } from "../connection";
+import type { Bindings } from "../statement";
+import { type Question, RUN_DIMENSIONS } from "../tables";
+import { BlockReader } from "./block-reader";
+import { MAX_BLOCK_VISITS } from "./columns";
+import { BLOCK_DIMENSIONS, idLimit, masksOf, selectBlocks } from "./select-blocks";
+import { type BlockMeasure, type KeyColumn, tallyOf } from "./tallies";
+
+/** What is done with the groups afterwards. Groups that cannot be in the outcome need not be handed to SQLite. */
+export type Cut = Pick<AggregateQuery<Dimension, Measure>, "having" | "orderBy" | "limit" | "offset">;
+
+const KEYS = { domain: "domain_ids", actor: "actor_ids" } as const;
+const DICTIONARIES = { domain_ids: "domains", actor_ids: "actors" };
+
+/** Numbers the groups as they turn up, one label after another. */
+class Groups {
+  readonly labels: Value[][] = [];
+  readonly keys: number[] = [];
+  /** The group of each visit of the last block. */
+  readonly ofVisits = new Int32Array(MAX_BLOCK_VISITS);
+  /** Each key's latest group, or -1. */
+  readonly #ofKeys: Int32Array;
+  #label: Value[] = [];
+  #firstOfLabel = 0;
+
+  constructor(keyLimit: number) {
+    this.#ofKeys = new Int32Array(keyLimit).fill(-1);
+  }
+
+  startLabel(label: Value[]): void {
+    this.#label = label;
+    this.#firstOfLabel = this.keys.length;
+  }
+
+  assign(keys: Int32Array, length: number): void {
+    const [ofKeys, ofVisits, firstOfLabel] = [this.#ofKeys, this.ofVisits, this.#firstOfLabel];
+    for (let at = 0; at < length; at++) {
+      const key = keys[at] as number;
+      if ((ofKeys[key] as number) < firstOfLabel) {
+        ofKeys[key] = this.keys.push(key) - 1;
+        this.labels.push(this.#label);
+      }
+      ofVisits[at] = ofKeys[key] as number;
+    }
+  }
+}
+
+const NO_KEYS = new Int32Array(MAX_BLOCK_VISITS);
+
+/** Answers a question that `visitBlocks` covers, and gives a statement that yields its groups as a table's would. */
+export function groupBlocks(
+  connection: Connection,
+  question: Question & Cut,
+  measures: readonly Measure[],
+  bind: Bindings,
+): string {
+  const { by } = question;
+  const keyed = by.find((dimension) => dimension === "domain" || dimension === "actor");
+  const ofActor = keyed === "actor" ? by.filter((dimension) => dimension in RUN_DIMENSIONS) : [];
+  const labelled = by.filter((dimension) => dimension in BLOCK_DIMENSIONS && !ofActor.includes(dimension));
+  const { groups, results } = tallyBlocks(connection, question, labelled, keyed && KEYS[keyed], measures as BlockMeasure[]);
+  const rows = contenders(groups.keys.length, (measure) => results[measures.indexOf(measure as Measure)], question).map(
+    (group) => [groups.keys[group], ...(groups.labels[group] as Value[]), ...results.map((values) => values[group])],
+  );
+
+  const columns = [
+    ...[keyed ?? "key", ...labelled, ...measures].map((name, index) => `j.value ->> ${index} AS "${name}"`),
+    ...ofActor.map((dimension) => `a.${dimension} AS "${dimension}"`),
+  ];
+  const actors = ofActor.length > 0 ? "CROSS JOIN actors a ON a.id = j.value ->> 0" : "";
+  // The limit keeps SQLite from parsing a row again for each use of a column.
+  return `SELECT ${columns.join(", ")} FROM json_each(${bind.value(JSON.stringify(rows))}) j ${actors} LIMIT -1`;
+}
+
+function tallyBlocks(
+  connection: Connection,
+  question: Question,
+  labelled: readonly Dimension[],
+  key: KeyColumn | undefined,
+  measures: readonly BlockMeasure[],
+): { groups: Groups; results: Float64Array[] } {
+  const limitOf = (column: KeyColumn) => idLimit(connection, DICTIONARIES[column]);
+  const tallies = measures.map((measure) => tallyOf(measure, key, limitOf));
+  const masks = masksOf(connection, question.filter);
+  const reader = new BlockReader(connection, [...(key ? [key] : []), ...tallies.map(({ column }) => column)], masks);
+  const groups = new Groups(key ? limitOf(key) : 1);
+
+  for (const [label, blocks] of groupBy(selectBlocks(connection, question, labelled, masks), (block) => block.label)) {
+    groups.startLabel(JSON.parse(label));
+    for (const block of blocks) {
+      reader.load(block.id);
+      if (reader.length === 0) continue;
+      groups.assign(key ? reader.ids(key) : NO_KEYS, reader.length);
+      for (const tally of tallies) tally.add(block, reader, groups.ofVisits, groups.keys.length);
+    }
+  }
+  // An ungrouped question has its one row even where nothing matches.
+  if (question.by.length === 0 && groups.keys.length === 0) groups.assign(NO_KEYS, 1);
+  return { groups, results: tallies.map((tally) => tally.result(groups.keys.length)) };
+}
+
+/** The groups that pass `having` and may lie within the limit. Ties are all kept, since their names decide. */
+function contenders(count: number, valuesOf: (name: string) => Float64Array | undefined, cut: Cut): number[] {
+  const { having = {}, orderBy, limit = count, offset = 0 } = cut;
+  let kept = Array.from({ length: count }, (_, group) => group);
+  for (const [measure, { min, below }] of Object.entries(having)) {
+    const values = valuesOf(measure) as Float64Array;
+    if (min !== undefined) kept = kept.filter((group) => (values[group] as number) >= min);
+    if (below !== undefined) kept = kept.filter((group) => (values[group] as number) < below);
+  }
+  const ordered = orderBy && valuesOf(orderBy.key);
+  if (!ordered || offset + limit >= kept.length) return kept;
+  const sign = orderBy.descending ? -1 : 1;
+  const ranks = new Float64Array(kept.map((group) => sign * (ordered[group] as number)));
+  // NaN sorts last, as null must.
+  const lastRank = ranks.toSorted()[offset + limit - 1] as number;
+  return Number.isNaN(lastRank) ? kept : kept.filter((_, at) => (ranks[at] as number) <= lastRank);
+}

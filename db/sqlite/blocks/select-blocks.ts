@@ -1,0 +1,105 @@
+import type { EventFilter } from "../../../lib/filter/filter";
+import type { Dimension } from "../../../lib/store/query";
+import { DAY_MS } from "../../../lib/time/periods";
+import { actorIds, dayRange, domainConditions, domainIds, domainTotalsOf, kindIds, onDays } from "../conditions";
+import type { Connection } from "../connection";
+import { KINDS_COUNTED, measuresCounting, ROLLUP_MEASURES } from "../measures";
+import { allOf, Bindings } from "../statement";
+import { type Coverage, DOMAIN_FILTERS, KIND_DIMENSIONS, KIND_FILTERS, type Question, RUN_DIMENSIONS } from "../tables";
+import type { Masks } from "./block-reader";
+import { PARTY } from "./columns";
+import type { BlockFacts } from "./tallies";
+
+/** The dimensions in which all visits of a block `t`, of the kind `k`, agree. */
+export const BLOCK_DIMENSIONS: Partial<Record<Dimension, string>> = {
+  ...KIND_DIMENSIONS,
+  dayMs: `t.day * ${DAY_MS}`,
+  eval: "nullif(t.eval, '')",
+};
+
+/** Below this share of a period's events, seeking some domains in `visits` is quicker than reading the blocks that hold them. */
+const MIN_DOMAIN_SHARE = 1 / 200;
+
+export const visitBlocks: Coverage = {
+  grainMs: DAY_MS,
+  filters: [...KIND_FILTERS, ...DOMAIN_FILTERS, "hosts", "actors", "evals", "unattributed"],
+  dimensions: { ...RUN_DIMENSIONS, ...BLOCK_DIMENSIONS, domain: "domain_ids", actor: "actor_ids" },
+  measures: () => ({ ...ROLLUP_MEASURES, runs: "actor_ids", actors: "actor_ids", domains: "domain_ids" }),
+  declines(connection, { filter, by }) {
+    if (by.includes("actor") ? by.includes("domain") : by.includes("run") || by.includes("task")) return true;
+    const [first, last] = dayRange(filter);
+    if (first !== last) return filter.domains !== undefined && areMinor(connection, filter, filter.domains);
+    // Blocks lag behind visits until they settle, which a question about one day may not see.
+    return filter.domains !== undefined || connection.value("SELECT unsettled FROM days WHERE day = ?", [first]) === 1;
+  },
+};
+
+function areMinor(connection: Connection, filter: EventFilter, domains: readonly string[]): boolean {
+  const bind = new Bindings();
+  const sql = `SELECT (SELECT total(t.events) FROM ${domainTotalsOf(connection, filter, false, bind)} WHERE t.domain_id IN ${domainIds(domains, bind)})
+    < ${MIN_DOMAIN_SHARE} * (SELECT total(t.events) FROM days t WHERE ${onDays(filter, bind)})`;
+  return connection.value(sql, bind.values) === 1;
+}
+
+/** A number above all of a dictionary's ids. */
+export function idLimit(connection: Connection, table: string): number {
+  return (connection.value<number | null>(`SELECT max(id) FROM ${table}`) ?? 0) + 1;
+}
+
+/** What a filter asks of single visits. */
+export function masksOf(connection: Connection, filter: EventFilter): Masks {
+  const maskOf = (table: string, conditionsOf: (bind: Bindings) => string[]) => {
+    const bind = new Bindings();
+    const conditions = conditionsOf(bind);
+    if (conditions.length === 0) return undefined;
+    const mask = new Uint8Array(idLimit(connection, table));
+    connection.each("d.id", `${table} d WHERE ${allOf(conditions)}`, bind.values, (id: number) => {
+      mask[id] = 1;
+    });
+    return mask;
+  };
+  const { actors, hosts, domains = [] } = filter;
+  return {
+    actor_ids: maskOf("actors", (bind) => (actors ? [`d.name IN ${bind.list(actors)}`] : [])),
+    domain_ids: maskOf("domains", (bind) => domainConditions(connection, filter, "d.id", bind)),
+    endpoint_ids: maskOf("endpoints", (bind) =>
+      hosts ? [`d.domain_id IN ${domainIds(domains, bind)}`, `d.host IN ${bind.list(hosts)}`] : [],
+    ),
+  };
+}
+
+export interface SelectedBlock extends BlockFacts {
+  id: number;
+  /** Its values of some of `BLOCK_DIMENSIONS`, as a JSON array. */
+  label: string;
+}
+
+/** The blocks that may hold a question's visits. */
+export function selectBlocks(
+  connection: Connection,
+  { filter, only }: Question,
+  labelled: readonly Dimension[],
+  { domain_ids: domainMask }: Masks,
+): SelectedBlock[] {
+  const bind = new Bindings();
+  const where = allOf([
+    onDays(filter, bind),
+    filter.actors && `t.day IN (SELECT day FROM actor_totals WHERE actor_id IN ${actorIds(filter.actors, bind)})`,
+    `+t.kind_id IN ${kindIds(filter, bind, only && KINDS_COUNTED[only])}`,
+    filter.evals && `t.eval IN ${bind.list(filter.evals)}`,
+    filter.unattributed && `t.party != ${PARTY.run}`,
+  ]);
+  const countedBy = measuresCounting(connection);
+  const blocks: SelectedBlock[] = [];
+  connection.each<[number, number, number, number, number, number, string]>(
+    `t.id, t.day, t.kind_id, t.party, t.first_domain_id, t.last_domain_id,
+      json_array(${labelled.map((dimension) => BLOCK_DIMENSIONS[dimension]).join(", ")})`,
+    `visit_blocks t CROSS JOIN kinds k ON k.id = t.kind_id WHERE ${where}`,
+    bind.values,
+    (id, day, kindId, party, firstDomainId, lastDomainId, label) => {
+      if (domainMask && !domainMask.subarray(firstDomainId, lastDomainId + 1).includes(1)) return;
+      blocks.push({ id, day, party, label, counted: countedBy.get(kindId) ?? new Set() });
+    },
+  );
+  return blocks;
+}
