@@ -367,6 +367,8 @@ CREATE TABLE `touches` (
 	`fingerprint` integer NOT NULL,
 	`resource_hash` integer NOT NULL,
 	`actor_id` integer NOT NULL,
+	`endpoint_id` integer NOT NULL,
+	`kind_id` integer NOT NULL,
 	`wrote` integer NOT NULL,
 	PRIMARY KEY(`day`, `domain_id`, `time_ms`, `fingerprint`)
 ) WITHOUT ROWID;

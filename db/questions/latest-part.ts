@@ -41,7 +41,11 @@ export async function latestSharedPart(
   filter: EventFilter & Period,
   budget = SHARED_EVENT_BUDGET,
 ): Promise<Period | null> {
-  const { events, writes, lastMs } = await measure(reader, filter, ["events", "writes", "lastMs"]);
+  const [{ events, lastMs }, { writes }] = await Promise.all([
+    measure(reader, filter, ["events", "lastMs"]),
+    // The writes that make a resource shared need not be of the kind that is asked for.
+    measure(reader, { ...filter, access: undefined, decisions: undefined, methods: undefined }, ["writes"]),
+  ]);
   const hasFewWrites = writes <= 4 * budget;
   if (writes === 0 || lastMs === null || (hasFewWrites && events <= 12 * budget)) return null;
   const limit = hasFewWrites ? 3 * budget : budget;

@@ -120,6 +120,11 @@ test("a few writes that many runs read are narrowed too", async () => {
     fromMs: WEEK.fromMs + 144 * HOUR_MS,
     toMs: WEEK.fromMs + 160 * HOUR_MS,
   });
+  const reads = { ...WEEK, access: ["read"] };
+  expect(await latestSharedPart(await storeWith(visits(() => "https://wiki.example/Notes")), reads, 10)).toEqual({
+    fromMs: WEEK.fromMs + 144 * HOUR_MS,
+    toMs: WEEK.fromMs + 160 * HOUR_MS,
+  });
 });
 
 test("pages speak of clients only where no event has a run", async () => {

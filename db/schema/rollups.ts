@@ -139,6 +139,8 @@ export const touches = sqliteTable(
     fingerprint: count("fingerprint"),
     resourceHash: count("resource_hash"),
     actorId: count("actor_id"),
+    endpointId: count("endpoint_id"),
+    kindId: count("kind_id"),
     wrote: count("wrote"),
   },
   (table) => [primaryKey({ columns: [table.day, table.domainId, table.timeMs, table.fingerprint] })],

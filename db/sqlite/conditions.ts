@@ -74,6 +74,11 @@ export function withDomainsOfHosts(connection: Connection, filter: EventFilter):
   return { ...filter, domains: connection.column<string>(sql, [JSON.stringify(filter.hosts)]) };
 }
 
+/** The endpoints of a filter's hosts. It must have their domains. */
+export function endpointIds({ domains = [], hosts = [] }: EventFilter, bind: Bindings): string {
+  return `(SELECT id FROM endpoints WHERE domain_id IN ${domainIds(domains, bind)} AND host IN ${bind.list(hosts)})`;
+}
+
 export function actorIds(names: readonly string[], bind: Bindings): string {
   return `(SELECT id FROM actors WHERE name IN ${bind.list(names)})`;
 }

@@ -1,8 +1,17 @@
-import { isWrite } from "../../lib/event/event";
 import { resourceHash } from "../../lib/event/packed-events";
 import type { EventFilter } from "../../lib/filter/filter";
 import { dayOf, mergePeriods, type Period, periodOfDays, SECOND_MS } from "../../lib/time/periods";
-import { actorIds, dayRange, domainConditions, domainIds, kindIds, onDays, partyConditions, periodOf } from "./conditions";
+import {
+  actorIds,
+  dayRange,
+  domainConditions,
+  domainIds,
+  endpointIds,
+  kindIds,
+  onDays,
+  partyConditions,
+  periodOf,
+} from "./conditions";
 import type { Connection } from "./connection";
 import { allOf, Bindings, joinsFor } from "./statement";
 
@@ -87,7 +96,9 @@ export function indexedEvents(connection: Connection, filter: EventFilter, bind:
     inPeriod,
     ...domainConditions(connection, filter, "t.domain_id", bind),
     filter.actors && `t.actor_id IN ${actorIds(filter.actors, bind)}`,
-    filter.access?.every(isWrite) && filter.decisions?.every((decision) => decision === "allowed") && "t.wrote",
+    filter.evals && `+t.actor_id IN (SELECT id FROM actors WHERE eval IN ${bind.list(filter.evals)})`,
+    filter.hosts && `+t.endpoint_id IN ${endpointIds(filter, bind)}`,
+    `+t.kind_id IN ${kindIds(filter, bind)}`,
     filter.resources && `+t.resource_hash IN ${bind.list(filter.resources.map(resourceHash))}`,
   ]);
   const order = direction ? `ORDER BY t.time_ms ${direction}, t.fingerprint ${direction} LIMIT -1` : "";

@@ -1,3 +1,4 @@
+import { groupBy } from "../../lib/collections";
 import type { Measure } from "../../lib/store/query";
 import type { Connection } from "./connection";
 
@@ -73,10 +74,15 @@ const OF_ONE_EVENT = measuresByKind({ events: "1", sentUnknown: "0", firstMs: "0
 const EVENT_COUNTS = [...KIND_COUNTS, "posts", "puts", "deletes"] as const;
 const COUNTS_OF_KINDS = `SELECT k.id, ${EVENT_COUNTS.map((name) => OF_ONE_EVENT[name]).join(", ")} FROM kinds k GROUP BY k.id`;
 
-/** By kind, the measures that one of its events adds to, as their own definitions say. */
+/** By kind, the measures that one of its events adds to, as their own definitions say. Kinds that agree share one set. */
 export function measuresCounting(connection: Connection): Map<number, ReadonlySet<Measure>> {
-  const rows = connection.tuples<[number, ...number[]]>(COUNTS_OF_KINDS);
-  return new Map(rows.map(([id, ...counts]) => [id, new Set(EVENT_COUNTS.filter((_, index) => counts[index] === 1))]));
+  const kinds = connection.tuples<[number, ...number[]]>(COUNTS_OF_KINDS);
+  return new Map(
+    [...groupBy(kinds, ([, ...counts]) => counts.join("")).entries()].flatMap(([counts, alike]) => {
+      const measures = new Set(EVENT_COUNTS.filter((_, index) => counts[index] === "1"));
+      return alike.map(([id]) => [id, measures]);
+    }),
+  );
 }
 
 const sum = (column: string) => `coalesce(sum(t.${column}), 0)`;

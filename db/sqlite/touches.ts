@@ -4,7 +4,7 @@ import type { Connection } from "./connection";
 import { type FactList, storedFacts } from "./event-facts";
 import { inKeyOrder } from "./row-inserter";
 
-const TOUCH_WIDTH = 7;
+const TOUCH_WIDTH = 9;
 const FILTER_WORDS = 2 ** 20;
 
 /** A Bloom filter with three bits of one word for each hash. A false match only adds a touch that no query joins. */
@@ -83,8 +83,8 @@ export class Touches {
     const values: number[] = [];
     let fromMs = Number.POSITIVE_INFINITY;
     events.eachOn(this.#written, (event) => {
-      const { timeMs, resourceHash } = event;
-      values.push(dayOf(timeMs), event.domainId, timeMs, event.fingerprint, resourceHash, event.actorId, Number(event.wrote));
+      const { timeMs, domainId, fingerprint, resourceHash, actorId, endpointId, kindId, wrote } = event;
+      values.push(dayOf(timeMs), domainId, timeMs, fingerprint, resourceHash, actorId, endpointId, kindId, Number(wrote));
       if (timeMs < fromMs) fromMs = timeMs;
     });
     const cell = (row: number, column: number) => values[row * TOUCH_WIDTH + column] as number;

@@ -6,7 +6,7 @@ import { type Question, RUN_DIMENSIONS } from "../tables";
 import { BlockReader } from "./block-reader";
 import { MAX_BLOCK_VISITS } from "./columns";
 import { BLOCK_DIMENSIONS, idLimit, masksOf, selectBlocks } from "./select-blocks";
-import { type BlockMeasure, type KeyColumn, tallyOf } from "./tallies";
+import { columnOf, type KeyColumn, Tally } from "./tally";
 
 /** What is done with the groups afterwards. Groups that cannot be in the outcome need not be handed to SQLite. */
 export type Cut = Pick<AggregateQuery<Dimension, Measure>, "having" | "orderBy" | "limit" | "offset">;
@@ -60,7 +60,7 @@ export function groupBlocks(
   const keyed = by.find((dimension) => dimension === "domain" || dimension === "actor");
   const ofActor = keyed === "actor" ? by.filter((dimension) => dimension in RUN_DIMENSIONS) : [];
   const labelled = by.filter((dimension) => dimension in BLOCK_DIMENSIONS && !ofActor.includes(dimension));
-  const { groups, results } = tallyBlocks(connection, question, labelled, keyed && KEYS[keyed], measures as BlockMeasure[]);
+  const { groups, results } = tallyBlocks(connection, question, labelled, keyed && KEYS[keyed], measures);
   const rows = contenders(groups.keys.length, (measure) => results[measures.indexOf(measure as Measure)], question).map(
     (group) => [groups.keys[group], ...(groups.labels[group] as Value[]), ...results.map((values) => values[group])],
   );
@@ -79,12 +79,12 @@ function tallyBlocks(
   question: Question,
   labelled: readonly Dimension[],
   key: KeyColumn | undefined,
-  measures: readonly BlockMeasure[],
+  measures: readonly Measure[],
 ): { groups: Groups; results: Float64Array[] } {
   const limitOf = (column: KeyColumn) => idLimit(connection, DICTIONARIES[column]);
-  const tallies = measures.map((measure) => tallyOf(measure, key, limitOf));
+  const tally = new Tally(measures, key, limitOf);
   const masks = masksOf(connection, question.filter);
-  const reader = new BlockReader(connection, [...(key ? [key] : []), ...tallies.map(({ column }) => column)], masks);
+  const reader = new BlockReader(connection, [...(key ? [key] : []), ...measures.map(columnOf)], masks);
   const groups = new Groups(key ? limitOf(key) : 1);
 
   for (const [label, blocks] of groupBy(selectBlocks(connection, question, labelled, masks), (block) => block.label)) {
@@ -93,12 +93,12 @@ function tallyBlocks(
       reader.load(block.id);
       if (reader.length === 0) continue;
       groups.assign(key ? reader.ids(key) : NO_KEYS, reader.length);
-      for (const tally of tallies) tally.add(block, reader, groups.ofVisits, groups.keys.length);
+      tally.add(block, reader, groups.ofVisits, groups.keys.length);
     }
   }
   // An ungrouped question has its one row even where nothing matches.
   if (question.by.length === 0 && groups.keys.length === 0) groups.assign(NO_KEYS, 1);
-  return { groups, results: tallies.map((tally) => tally.result(groups.keys.length)) };
+  return { groups, results: tally.results(groups.keys.length) };
 }
 
 /** The groups that pass `having` and may lie within the limit. Ties are all kept, since their names decide. */

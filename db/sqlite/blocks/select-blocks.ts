@@ -1,14 +1,14 @@
 import type { EventFilter } from "../../../lib/filter/filter";
 import type { Dimension } from "../../../lib/store/query";
 import { DAY_MS } from "../../../lib/time/periods";
-import { actorIds, dayRange, domainConditions, domainIds, domainTotalsOf, kindIds, onDays } from "../conditions";
+import { actorIds, dayRange, domainConditions, domainIds, domainTotalsOf, endpointIds, kindIds, onDays } from "../conditions";
 import type { Connection } from "../connection";
 import { KINDS_COUNTED, measuresCounting, ROLLUP_MEASURES } from "../measures";
 import { allOf, Bindings } from "../statement";
 import { type Coverage, DOMAIN_FILTERS, KIND_DIMENSIONS, KIND_FILTERS, type Question, RUN_DIMENSIONS } from "../tables";
 import type { Masks } from "./block-reader";
 import { PARTY } from "./columns";
-import type { BlockFacts } from "./tallies";
+import type { BlockFacts } from "./tally";
 
 /** The dimensions in which all visits of a block `t`, of the kind `k`, agree. */
 export const BLOCK_DIMENSIONS: Partial<Record<Dimension, string>> = {
@@ -58,13 +58,11 @@ export function masksOf(connection: Connection, filter: EventFilter): Masks {
     });
     return mask;
   };
-  const { actors, hosts, domains = [] } = filter;
+  const { actors, hosts } = filter;
   return {
     actor_ids: maskOf("actors", (bind) => (actors ? [`d.name IN ${bind.list(actors)}`] : [])),
     domain_ids: maskOf("domains", (bind) => domainConditions(connection, filter, "d.id", bind)),
-    endpoint_ids: maskOf("endpoints", (bind) =>
-      hosts ? [`d.domain_id IN ${domainIds(domains, bind)}`, `d.host IN ${bind.list(hosts)}`] : [],
-    ),
+    endpoint_ids: maskOf("endpoints", (bind) => (hosts ? [`d.id IN ${endpointIds(filter, bind)}`] : [])),
   };
 }
 

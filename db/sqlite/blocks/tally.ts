@@ -1,0 +1,94 @@
+import type { Measure } from "../../../lib/store/query";
+import { DAY_MS } from "../../../lib/time/periods";
+import type { BlockReader } from "./block-reader";
+import { type Column, PARTY } from "./columns";
+import { BucketedCount, type DistinctCount, OrderedCount } from "./distinct-count";
+import { EARLIEST, type Fold, Folded, LATEST, SUM, SUM_OF_KNOWN_BYTES } from "./folds";
+
+export type KeyColumn = "domain_ids" | "actor_ids";
+
+/** What all visits of a block have in common. */
+export interface BlockFacts {
+  day: number;
+  party: number;
+  /** The measures that count events of its kind. Kinds that agree in this share one set. */
+  counted: ReadonlySet<Measure>;
+}
+
+/** The measures that have a column of their own, and the events that they are about. */
+const FOLDED: Partial<Record<Measure, { column: Column; about: Measure; fold: Fold }>> = {
+  sentUnknown: { column: "sent_unknown", about: "requests", fold: SUM },
+  bytesSent: { column: "bytes_sent", about: "requests", fold: SUM_OF_KNOWN_BYTES },
+  bytesReceived: { column: "bytes_received", about: "requests", fold: SUM_OF_KNOWN_BYTES },
+  firstMs: { column: "first_ms", about: "events", fold: EARLIEST },
+  lastMs: { column: "last_ms", about: "events", fold: LATEST },
+};
+
+/** No actor is of two parties, so each is counted by itself, and `runs` comes free with `actors`. */
+const PARTIES: Partial<Record<Measure, number[]>> = { runs: [PARTY.run], actors: [PARTY.run, PARTY.client] };
+
+export function columnOf(measure: Measure): Column {
+  return measure === "domains" ? "domain_ids" : PARTIES[measure] ? "actor_ids" : (FOLDED[measure]?.column ?? "events");
+}
+
+/** Works out some measures, other than `tasks`, for numbered groups. */
+export class Tally {
+  readonly #counts: Measure[];
+  /** The events of the kinds that the same measures count. Each of those measures is a sum of these. */
+  readonly #events = new Map<ReadonlySet<Measure>, Folded>();
+  readonly #folded = new Map<Measure, { column: Column; about: Measure; folded: Folded }>();
+  readonly #actors = new Map<number, DistinctCount>();
+  readonly #domains: DistinctCount | undefined;
+
+  /** `key` is the column that tells groups apart within a block, and `limitOf` gives a number above all of a column's ids. */
+  constructor(
+    private readonly measures: readonly Measure[],
+    key: KeyColumn | undefined,
+    limitOf: (column: KeyColumn) => number,
+  ) {
+    const distinctIn = (column: KeyColumn) =>
+      new (key === undefined || key === column ? OrderedCount : BucketedCount)(limitOf(column));
+    this.#counts = measures.filter((measure) => columnOf(measure) === "events");
+    this.#domains = measures.includes("domains") ? distinctIn("domain_ids") : undefined;
+    for (const party of new Set(measures.flatMap((measure) => PARTIES[measure] ?? []))) {
+      this.#actors.set(party, distinctIn("actor_ids"));
+    }
+    for (const measure of measures) {
+      const own = FOLDED[measure];
+      if (own) this.#folded.set(measure, { ...own, folded: new Folded(own.fold) });
+    }
+  }
+
+  /** `groups` has the group of each of the reader's visits, and all are below `groupCount`. */
+  add({ day, party, counted }: BlockFacts, reader: BlockReader, groups: Int32Array, groupCount: number): void {
+    const foldInto = (folded: Folded, column: Column) =>
+      folded.fold.apply(folded.resultsFor(groupCount), groups, reader.values(column), reader.length, day * DAY_MS);
+    if (this.#counts.some((measure) => counted.has(measure))) {
+      const events = this.#events.get(counted) ?? new Folded(SUM);
+      this.#events.set(counted, events);
+      foldInto(events, "events");
+    }
+    for (const { column, about, folded } of this.#folded.values()) if (counted.has(about)) foldInto(folded, column);
+    this.#actors.get(party)?.add(groups, reader.ids("actor_ids"), reader.length);
+    this.#domains?.add(groups, reader.ids("domain_ids"), reader.length);
+  }
+
+  /** Each measure's value for each group. NaN means null. */
+  results(groupCount: number): Float64Array[] {
+    const actors = new Map([...this.#actors].map(([party, count]) => [party, count.counts(groupCount)]));
+    const partsOf = (measure: Measure) =>
+      PARTIES[measure]?.map((party) => actors.get(party) as Float64Array) ??
+      [...this.#events].flatMap(([counted, events]) => (counted.has(measure) ? [events.resultsFor(groupCount)] : []));
+    return this.measures.map(
+      (measure) =>
+        (measure === "domains" ? this.#domains?.counts(groupCount) : this.#folded.get(measure)?.folded.resultsFor(groupCount)) ??
+        sumOfParts(partsOf(measure), groupCount),
+    );
+  }
+}
+
+function sumOfParts(parts: readonly Float64Array[], length: number): Float64Array {
+  const sums = new Float64Array(length);
+  for (const part of parts) for (let at = 0; at < length; at++) (sums[at] as number) += part[at] as number;
+  return sums;
+}
