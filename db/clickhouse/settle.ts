@@ -17,6 +17,7 @@ const MOST_EVENTS_AT_ONCE = 500_000;
 const MOST_DAYS_AT_ONCE = 50;
 
 export async function settle(connection: Connection, shared: SharedResources): Promise<void> {
+  shared.neverLag();
   const changed = (await readDays(connection)).filter((day) => isBehind(day) && !day.frozen);
   if (changed.length === 0) return;
   await rebuild(connection, changed);

@@ -3,7 +3,6 @@ import type { EventFilter } from "../../lib/filter/filter";
 import { dayOf, mergePeriods, type Period } from "../../lib/time/periods";
 import type { Connection } from "./connection";
 import { type Day, inBuilds } from "./days";
-import { once } from "./once";
 import { literal } from "./sql";
 
 /** When a shared resource was in use on one day. */
@@ -18,11 +17,32 @@ interface Sharing {
   isCopied: boolean;
 }
 
-/** Which resources are shared depends on all of history, so the answer is kept until some day is rebuilt. */
+/** A search that takes longer than this is not repeated for every rebuilt day. */
+const SLOW_SEARCH_MS = 250;
+/** Its answer then stands this many times as long as it took, so that searching takes a small share of the time. */
+const PATIENCE = 10;
+
+interface Search {
+  builds: string;
+  uses: Promise<Use[]>;
+  /** Until then it also serves for later builds. */
+  standsUntilMs: number;
+}
+
+/**
+ * Which resources are shared depends on all of history, so the answer is kept until some day is rebuilt. Where finding it was slow,
+ * it is kept a little longer, or a page would search again for each of its questions while another process rebuilds day after day.
+ */
 export class SharedResources {
-  #known: { builds: string; uses: () => Promise<Use[]> } | null = null;
+  #search: Search | null = null;
+  #mayLag = true;
 
   constructor(private readonly connection: Connection) {}
+
+  /** For the process that rebuilds the days, since it goes on to judge them. */
+  neverLag(): void {
+    this.#mayLag = false;
+  }
 
   /** The days whose `written_events` lack a shared resource. */
   async daysToCopyAgain(days: readonly Day[]): Promise<Day[]> {
@@ -53,8 +73,22 @@ export class SharedResources {
   /** A page asks several questions at once, and they wait for one search. */
   #uses(days: readonly Day[]): Promise<Use[]> {
     const builds = inBuilds(days);
-    if (this.#known?.builds !== builds) this.#known = { builds, uses: once(() => this.#find(builds)) };
-    return this.#known.uses();
+    const last = this.#search;
+    if (last && (last.builds === builds || (this.#mayLag && performance.now() < last.standsUntilMs))) return last.uses;
+
+    const startMs = performance.now();
+    const search = { builds, uses: this.#find(builds), standsUntilMs: Number.POSITIVE_INFINITY };
+    this.#search = search;
+    search.uses.then(
+      () => {
+        const tookMs = performance.now() - startMs;
+        search.standsUntilMs = tookMs > SLOW_SEARCH_MS ? performance.now() + PATIENCE * tookMs : 0;
+      },
+      () => {
+        if (this.#search === search) this.#search = null;
+      },
+    );
+    return search.uses;
   }
 
   #find(builds: string): Promise<Use[]> {
