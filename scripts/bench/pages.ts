@@ -44,6 +44,18 @@ export interface Page {
 /** Pages show only the latest events of the very busiest domains, so a less busy one can be slower. */
 const BUSIEST_TRIED = 20;
 
+/** No totals answer these, and a filter that lets most events through is the hardest. */
+const FILTERED = [
+  "/?access=read",
+  "/destinations?decision=denied",
+  "/destinations?by=runs&source=squid",
+  "/fan-in?access=read",
+  "/fan-in?level=resources&access=read",
+  "/fan-in?level=resources&decision=denied",
+  "/runs?method=GET",
+  "/writes?scope=with_internal",
+];
+
 async function slowestOf(url: string, busiestFirst: readonly string[]): Promise<string> {
   let slowest = { path: "", ms: 0 };
   for (const path of busiestFirst.slice(0, BUSIEST_TRIED)) {
@@ -85,7 +97,8 @@ export async function listPages(url: string): Promise<{ pages: Page[]; allHistor
     ranged(`/destinations/${domainAt(500)}`, "/destinations/DOMAIN, the 500th"),
     ranged(`/fan-in?level=resources&domain=${domainAt(3)}`, "/fan-in, the resources of the 3rd domain"),
     ...["/fan-in?level=resources", "/destinations?only=dormant", "/writes?only=newly_written"].map((path) => ranged(path)),
-    ...["/?access=read", "/destinations?decision=denied"].map((path) => ranged(path)),
+    ...FILTERED.map((path) => ranged(path)),
+    ranged(`/destinations/${busiest.domain}?method=PUT`, "/destinations/DOMAIN?method=PUT, the busiest"),
     ...(run ? [fixed(`/runs/${encodeURIComponent(`${run.run}`)}`, "/runs/ID, the last day's busiest")] : []),
     ...(alerted[0]
       ? [
