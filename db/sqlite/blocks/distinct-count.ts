@@ -34,63 +34,62 @@ export class OrderedCount implements DistinctCount {
 }
 
 /** Neighbouring groups share a bucket, so that a visit is filed in one of few places, which stay in the processor's cache. */
-const BUCKET_BITS = 7;
+const BUCKET_BITS = 5;
 const GROUPS_IN_BUCKET = 1 << BUCKET_BITS;
 const FIRST_BUCKET_LENGTH = 64;
 
-/** The visits of some groups, in the order in which they came. */
-class Bucket {
-  length = 0;
-  groups = new Uint8Array(FIRST_BUCKET_LENGTH);
-  members = new Int32Array(FIRST_BUCKET_LENGTH);
-
-  add(group: number, member: number): void {
-    if (this.length === this.groups.length) this.#grow();
-    this.groups[this.length] = group & (GROUPS_IN_BUCKET - 1);
-    this.members[this.length++] = member;
-  }
-
-  #grow(): void {
-    const { groups, members } = this;
-    this.groups = new Uint8Array(2 * groups.length);
-    this.groups.set(groups);
-    this.members = new Int32Array(2 * members.length);
-    this.members.set(members);
-  }
-}
-
-const WORDS_PER_MEMBER = GROUPS_IN_BUCKET / 32;
-
-/** For visits in any order. It keeps five bytes of each, and counts a bucket at a time with a bit for each member and group. */
+/** For visits in any order. It keeps four bytes of each, and counts a bucket at a time with a bit for each member and group. */
 export class BucketedCount implements DistinctCount {
-  readonly #buckets: Bucket[] = [];
+  /** Each entry holds a member in its high bits and the group's place in the bucket in its low ones. */
+  readonly #buckets: Int32Array[] = [];
+  readonly #lengths: number[] = [];
 
-  constructor(private readonly memberLimit: number) {}
+  constructor(private readonly memberLimit: number) {
+    if (memberLimit > 2 ** (32 - BUCKET_BITS)) throw new RangeError("There are too many runs or domains to count.");
+  }
 
   add(groups: Int32Array, members: Int32Array, length: number): void {
-    const buckets = this.#buckets;
+    const [buckets, lengths] = [this.#buckets, this.#lengths];
     for (let at = 0; at < length; at++) {
       const group = groups[at] as number;
-      while (buckets.length <= group >> BUCKET_BITS) buckets.push(new Bucket());
-      (buckets[group >> BUCKET_BITS] as Bucket).add(group, members[at] as number);
+      const index = group >> BUCKET_BITS;
+      if (index >= buckets.length || lengths[index] === (buckets[index] as Int32Array).length) this.#makeRoom(index);
+      (buckets[index] as Int32Array)[(lengths[index] as number)++] =
+        ((members[at] as number) << BUCKET_BITS) | (group & (GROUPS_IN_BUCKET - 1));
+    }
+  }
+
+  #makeRoom(index: number): void {
+    const full = this.#buckets[index];
+    if (full) {
+      this.#buckets[index] = new Int32Array(2 * full.length);
+      this.#buckets[index].set(full);
+    }
+    while (this.#buckets.length <= index) {
+      this.#buckets.push(new Int32Array(FIRST_BUCKET_LENGTH));
+      this.#lengths.push(0);
     }
   }
 
   counts(groupCount: number): Float64Array {
-    const counts = new Float64Array(groupCount);
-    const seen = new Int32Array(this.#buckets.length > 0 ? this.memberLimit * WORDS_PER_MEMBER : 0);
-    for (const [index, bucket] of this.#buckets.entries()) countBucket(bucket, seen, counts.subarray(index * GROUPS_IN_BUCKET));
-    return counts;
+    const counts = new Int32Array(groupCount);
+    const seen = new Int32Array(this.#buckets.length > 0 ? this.memberLimit : 0);
+    for (const [index, bucket] of this.#buckets.entries()) {
+      countBucket(bucket, this.#lengths[index] as number, seen, counts.subarray(index * GROUPS_IN_BUCKET));
+    }
+    return new Float64Array(counts);
   }
 }
 
 /** Leaves `seen` as empty as it found it. */
-function countBucket({ groups, members, length }: Bucket, seen: Int32Array, counts: Float64Array): void {
+function countBucket(entries: Int32Array, length: number, seen: Int32Array, counts: Int32Array): void {
   for (let at = 0; at < length; at++) {
-    const group = groups[at] as number;
-    const word = (members[at] as number) * WORDS_PER_MEMBER + (group >> 5);
-    (counts[group] as number) += ~((seen[word] as number) >> group) & 1;
-    (seen[word] as number) |= 1 << group;
+    const member = (entries[at] as number) >>> BUCKET_BITS;
+    const group = (entries[at] as number) & (GROUPS_IN_BUCKET - 1);
+    const groups = seen[member] as number;
+    (counts[group] as number) += ~(groups >> group) & 1;
+    seen[member] = groups | (1 << group);
   }
-  for (let at = 0; at < length; at++) seen[(members[at] as number) * WORDS_PER_MEMBER + ((groups[at] as number) >> 5)] = 0;
+  if (length > seen.length / 16) seen.fill(0);
+  else for (let at = 0; at < length; at++) seen[(entries[at] as number) >>> BUCKET_BITS] = 0;
 }
