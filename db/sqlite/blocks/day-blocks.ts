@@ -14,19 +14,66 @@ export interface VisitRow {
   lastMs: number;
 }
 
+const WIDTH = COLUMNS.length;
+const FIRST_VISITS = 16;
+const INSERT = `INSERT INTO visit_blocks (day, kind_id, eval, party, length, first_domain_id, last_domain_id, ${COLUMNS.join(", ")})
+  VALUES (?, ?, ?, ?, ?, ?, ?${", ?".repeat(WIDTH)})`;
+
+type Block = [length: number, firstDomainId: number, lastDomainId: number, ...columns: Buffer[]];
+
+const storedBytes = (bytes: number) => (Number.isNaN(bytes) ? UNKNOWN_BYTES : bytes + BYTES_OFFSET);
+const column = new Float64Array(MAX_BLOCK_VISITS);
+
+/** The blocks of one cohort and kind. Each is packed as soon as it is full, so that a day's visits take little memory. */
+class BlockSeries {
+  readonly #blocks: Block[] = [];
+  /** Visit after visit, each in the order of `COLUMNS`. */
+  #cells = new Float64Array(FIRST_VISITS * WIDTH);
+  #length = 0;
+
+  add(actorId: number, visit: VisitRow, dayMs: number): void {
+    let at = this.#length * WIDTH;
+    if (at === this.#cells.length) {
+      const full = this.#cells;
+      this.#cells = new Float64Array(4 * full.length);
+      this.#cells.set(full);
+    }
+    const cells = this.#cells;
+    cells[at++] = visit.domainId;
+    cells[at++] = visit.events;
+    cells[at++] = actorId;
+    cells[at++] = visit.endpointId;
+    cells[at++] = visit.sentUnknown;
+    cells[at++] = storedBytes(visit.bytesSent);
+    cells[at++] = storedBytes(visit.bytesReceived);
+    cells[at++] = visit.firstMs - dayMs;
+    cells[at] = visit.lastMs - dayMs;
+    if (++this.#length === MAX_BLOCK_VISITS) this.#pack();
+  }
+
+  finish(): Block[] {
+    if (this.#length > 0) this.#pack();
+    return this.#blocks;
+  }
+
+  #pack(): void {
+    const [cells, length] = [this.#cells, this.#length];
+    const values = column.subarray(0, length);
+    const columns = COLUMNS.map((_, index) => {
+      for (let row = 0; row < length; row++) values[row] = cells[row * WIDTH + index] as number;
+      return packColumn(values);
+    });
+    this.#blocks.push([length, cells[0] as number, cells[(length - 1) * WIDTH] as number, ...columns]);
+    this.#length = 0;
+  }
+}
+
 /** The actors of one eval and party. */
 export interface Cohort {
   eval: string;
   party: number;
-  /** By kind: the cells of its visits, in the order of `COLUMNS`. */
-  cells: Map<number, number[]>;
+  byKind: Map<number, BlockSeries>;
 }
-
-const WIDTH = COLUMNS.length;
-const INSERT = `INSERT INTO visit_blocks (day, kind_id, eval, party, length, first_domain_id, last_domain_id, ${COLUMNS.join(", ")})
-  VALUES (?, ?, ?, ?, ?, ?, ?${", ?".repeat(WIDTH)})`;
-
-const storedBytes = (bytes: number) => (Number.isNaN(bytes) ? UNKNOWN_BYTES : bytes + BYTES_OFFSET);
 
 /** Collects a day's visits, in the order of their domains, and replaces its blocks with them. */
 export class DayBlocks {
@@ -36,46 +83,25 @@ export class DayBlocks {
 
   cohortOf(evalName: string, party: number): Cohort {
     const key = `${party}${evalName}`;
-    const cohort = this.#cohorts.get(key) ?? { eval: evalName, party, cells: new Map() };
+    const cohort = this.#cohorts.get(key) ?? { eval: evalName, party, byKind: new Map() };
     this.#cohorts.set(key, cohort);
     return cohort;
   }
 
-  add(cohort: Cohort, kindId: number, actorId: number, visit: VisitRow): void {
-    let cells = cohort.cells.get(kindId);
-    if (!cells) {
-      cells = [];
-      cohort.cells.set(kindId, cells);
+  add({ byKind }: Cohort, kindId: number, actorId: number, visit: VisitRow): void {
+    let series = byKind.get(kindId);
+    if (!series) {
+      series = new BlockSeries();
+      byKind.set(kindId, series);
     }
-    const dayMs = this.day * DAY_MS;
-    cells.push(
-      visit.domainId,
-      visit.events,
-      actorId,
-      visit.endpointId,
-      visit.sentUnknown,
-      storedBytes(visit.bytesSent),
-      storedBytes(visit.bytesReceived),
-      visit.firstMs - dayMs,
-      visit.lastMs - dayMs,
-    );
+    series.add(actorId, visit, this.day * DAY_MS);
   }
 
   save(connection: Connection): void {
     connection.run("DELETE FROM visit_blocks WHERE day = ?", [this.day]);
-    const scratch = new Float64Array(MAX_BLOCK_VISITS);
     for (const cohort of this.#cohorts.values()) {
-      for (const [kindId, cells] of cohort.cells) {
-        for (let start = 0; start < cells.length; start += MAX_BLOCK_VISITS * WIDTH) {
-          const length = Math.min(MAX_BLOCK_VISITS, (cells.length - start) / WIDTH);
-          const values = scratch.subarray(0, length);
-          const blobs = COLUMNS.map((_, column) => {
-            for (let row = 0; row < length; row++) values[row] = cells[start + row * WIDTH + column] as number;
-            return packColumn(values);
-          });
-          const domainIds = [cells[start], cells[start + (length - 1) * WIDTH]] as number[];
-          connection.run(INSERT, [this.day, kindId, cohort.eval, cohort.party, length, ...domainIds, ...blobs]);
-        }
+      for (const [kindId, series] of cohort.byKind) {
+        for (const block of series.finish()) connection.run(INSERT, [this.day, kindId, cohort.eval, cohort.party, ...block]);
       }
     }
   }
