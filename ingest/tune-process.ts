@@ -4,7 +4,7 @@ import { setFlagsFromString } from "node:v8";
 /** Sets the process up for ingest. Call it before any thread starts. */
 export function tuneProcess(): void {
   // By default a heap grows to several times what is in use before it is collected.
-  setFlagsFromString("--heap-growing-percent=100");
+  setFlagsFromString("--heap-growing-percent=65");
   // The optimiser needs the same cores, and deep inlining costs it more than the code gains.
   setFlagsFromString("--max-inlined-bytecode-size-cumulative=200");
   lowerPriority();
