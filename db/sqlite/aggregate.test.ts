@@ -28,14 +28,26 @@ test("counts under each access and decision are those of the reference model, wi
   }
 });
 
-test("a day's count under a decision does not wait for the totals to settle", async () => {
+test("a count under a decision does not wait for the totals to settle", async () => {
   const { store } = testWorkspace();
-  const event = anEvent({ timeMs: 20_600 * DAY_MS, host: "blocked.example", decision: "denied" });
-  await store.write({ remove: [], add: [packEvents([event])] });
+  await store.write({ remove: [], add: [packEvents([anEvent({ host: "blocked.example", decision: "denied" })])] });
   await store.settle({ depth: "visits" });
-  expect(
-    await store.aggregate({ filter: { ...periodOfDays(20_600), decisions: ["denied"] }, by: ["domain"], measures: ["events"] }),
-  ).toEqual([{ domain: "blocked.example", events: 1 }]);
+  expect(await store.aggregate({ filter: { decisions: ["denied"] }, by: ["domain"], measures: ["events"] })).toEqual([
+    { domain: "blocked.example", events: 1 },
+  ]);
+});
+
+test("nor does that of one changed day among settled ones", async () => {
+  const workspace = testWorkspace();
+  const { store } = workspace;
+  const deniedOn = (day) => anEvent({ timeMs: day * DAY_MS, host: "blocked.example", decision: "denied" });
+  await addEvents(workspace, [deniedOn(20_599)]);
+  await store.write({ remove: [], add: [packEvents([deniedOn(20_600)])] });
+  await store.settle({ depth: "visits" });
+  const filter = { ...periodOfDays(20_600), decisions: ["denied"] };
+  expect(await store.aggregate({ filter, by: ["domain"], measures: ["events"] })).toEqual([
+    { domain: "blocked.example", events: 1 },
+  ]);
 });
 
 test.each([

@@ -37,8 +37,6 @@ interface Counted {
 
 interface Actor extends Counted {
   id: number;
-  eval: string;
-  isRun: boolean;
   cohort: Cohort;
   /** Null for an unidentified client. */
   task: Counted | null;
@@ -85,7 +83,7 @@ class Totals extends Visit {
   count(actor: Actor): void {
     if (actor.task === null || !isNewTo(this, actor)) return;
     this.actors++;
-    if (actor.isRun) this.runs++;
+    if (actor.cohort.party === PARTY.run) this.runs++;
     if (isNewTo(this, actor.task)) this.tasks++;
   }
 
@@ -166,10 +164,10 @@ function sumVisits(connection: Connection, day: number, actorOf: ReadonlyMap<num
       visit.lastMs = lastMs;
       const actor = actorOf.get(senderId) as Actor;
       const kind = kinds.get(kindId) as Kind;
-      const ofDomain = totalsOf(kind.scope, actor.eval);
+      const ofDomain = totalsOf(kind.scope, actor.cohort.eval);
       ofDomain.add(kind, visit);
       ofDomain.count(actor);
-      actor.totals[kind.scope] ??= new Totals(kind.scope, actor.eval);
+      actor.totals[kind.scope] ??= new Totals(kind.scope, actor.cohort.eval);
       actor.totals[kind.scope]?.add(kind, visit);
       blocks.add(actor.cohort, kindId, actor.id, visit);
     },
@@ -199,7 +197,7 @@ function readActors(connection: Connection, day: number, blocks: DayBlocks): Map
     (senderId, id, evalName, isRun, taskName) => {
       const task = taskName === null ? null : taskOf(typeof taskName === "string" ? `${evalName}\0${taskName}` : taskName);
       const cohort = blocks.cohortOf(evalName, isRun ? PARTY.run : task ? PARTY.client : PARTY.unidentified);
-      const actor = byId.get(id) ?? { id, eval: evalName, isRun: isRun === 1, cohort, task, totals: [], lastTotals: [] };
+      const actor = byId.get(id) ?? { id, cohort, task, totals: [], lastTotals: [] };
       byId.set(id, actor);
       bySender.set(senderId, actor);
     },

@@ -84,7 +84,7 @@ const PARTY_DIMENSIONS = {
   destIp: "p.dest_ip",
   port: "p.port",
 };
-const DAY = `t.day * ${DAY_MS}`;
+export const DAY = `t.day * ${DAY_MS}`;
 
 const isEgress = (filter: EventFilter) => (filter.scope ?? "egress") === "egress";
 /** An equality leaves the rows in the order of the key's next column. */

@@ -33,7 +33,9 @@ const IS_BIG_ENDIAN = endianness() === "BE";
 /** The file holds little-endian numbers, so that it can move between machines. */
 function swappedIfBigEndian(blob: Buffer, width: Width): Buffer {
   if (!IS_BIG_ENDIAN || width === 1) return blob;
-  return width === 2 ? blob.swap16() : width === 4 ? blob.swap32() : blob.swap64();
+  // A copy, because a column may be unpacked more than once.
+  const copy = Buffer.from(blob);
+  return width === 2 ? copy.swap16() : width === 4 ? copy.swap32() : copy.swap64();
 }
 
 /** Packs numbers in the narrowest type that holds them all. */

@@ -5,7 +5,7 @@ import { actorIds, dayRange, domainConditions, domainIds, domainTotalsOf, endpoi
 import type { Connection } from "../connection";
 import { KINDS_COUNTED, measuresCounting, ROLLUP_MEASURES } from "../measures";
 import { allOf, Bindings } from "../statement";
-import { type Coverage, DOMAIN_FILTERS, KIND_DIMENSIONS, KIND_FILTERS, type Question, RUN_DIMENSIONS } from "../tables";
+import { type Coverage, DAY, DOMAIN_FILTERS, KIND_DIMENSIONS, KIND_FILTERS, type Question, RUN_DIMENSIONS } from "../tables";
 import type { Masks } from "./block-reader";
 import { PARTY } from "./columns";
 import type { BlockFacts } from "./tally";
@@ -13,7 +13,7 @@ import type { BlockFacts } from "./tally";
 /** The dimensions in which all visits of a block `t`, of the kind `k`, agree. */
 export const BLOCK_DIMENSIONS: Partial<Record<Dimension, string>> = {
   ...KIND_DIMENSIONS,
-  dayMs: `t.day * ${DAY_MS}`,
+  dayMs: DAY,
   eval: "nullif(t.eval, '')",
 };
 
@@ -28,9 +28,9 @@ export const visitBlocks: Coverage = {
   declines(connection, { filter, by }) {
     if (by.includes("actor") ? by.includes("domain") : by.includes("run") || by.includes("task")) return true;
     const [first, last] = dayRange(filter);
-    if (first !== last) return filter.domains !== undefined && areMinor(connection, filter, filter.domains);
-    // Blocks lag behind visits until they settle, which a question about one day may not see.
-    return filter.domains !== undefined || connection.value("SELECT unsettled FROM days WHERE day = ?", [first]) === 1;
+    // Blocks lag behind visits until they settle. A period without a settled day, such as one that is being reconciled, needs the visits.
+    if (!connection.value("SELECT 1 FROM days WHERE day BETWEEN ? AND ? AND NOT unsettled", [first, last])) return true;
+    return filter.domains !== undefined && (first === last || areMinor(connection, filter, filter.domains));
   },
 };
 
@@ -60,7 +60,7 @@ export function masksOf(connection: Connection, filter: EventFilter): Masks {
   };
   const { actors, hosts } = filter;
   return {
-    actor_ids: maskOf("actors", (bind) => (actors ? [`d.name IN ${bind.list(actors)}`] : [])),
+    actor_ids: maskOf("actors", (bind) => (actors ? [`d.id IN ${actorIds(actors, bind)}`] : [])),
     domain_ids: maskOf("domains", (bind) => domainConditions(connection, filter, "d.id", bind)),
     endpoint_ids: maskOf("endpoints", (bind) => (hosts ? [`d.id IN ${endpointIds(filter, bind)}`] : [])),
   };
