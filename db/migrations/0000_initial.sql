@@ -416,6 +416,7 @@ CREATE TABLE `written_resources` (
 	`shared_ms` integer
 );
 --> statement-breakpoint
+CREATE INDEX `written_resources_shared` ON `written_resources` (`resource_hash`,`first_write_ms`,`shared_ms`) WHERE shared_ms IS NOT NULL;--> statement-breakpoint
 CREATE TABLE `suppressions` (
 	`id` integer PRIMARY KEY NOT NULL,
 	`alert_id` text NOT NULL,

@@ -146,13 +146,22 @@ export const touches = sqliteTable(
   (table) => [primaryKey({ columns: [table.day, table.domainId, table.timeMs, table.fingerprint] })],
 );
 
-export const writtenResources = sqliteTable("written_resources", {
-  resourceHash: integer("resource_hash").primaryKey(),
-  firstWriteMs: count("first_write_ms"),
-  firstWriterId: count("first_writer_id"),
-  /** When another actor first touched it after that. */
-  sharedMs: integer("shared_ms"),
-});
+export const writtenResources = sqliteTable(
+  "written_resources",
+  {
+    resourceHash: integer("resource_hash").primaryKey(),
+    firstWriteMs: count("first_write_ms"),
+    firstWriterId: count("first_writer_id"),
+    /** When another actor first touched it after that. */
+    sharedMs: integer("shared_ms"),
+  },
+  // Few are shared, so looking them up here takes few pages.
+  (table) => [
+    index("written_resources_shared")
+      .on(table.resourceHash, table.firstWriteMs, table.sharedMs)
+      .where(sql`shared_ms IS NOT NULL`),
+  ],
+);
 
 /** Stretches in which `touches` changed. With `rescan`, their events were stored before a write that precedes them. */
 export const touchedPeriods = sqliteTable("touched_periods", {

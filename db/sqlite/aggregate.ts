@@ -5,17 +5,18 @@ import { visitBlocks } from "./blocks/select-blocks";
 import { domainConditions, onDays, withDomainsOfHosts } from "./conditions";
 import { type Connection, objectOf } from "./connection";
 import { ACTOR_COUNTS, isPartOf, KIND_COUNTS, type KindCount } from "./measures";
-import { allOf, Bindings, joinsFor } from "./statement";
+import { allOf, Bindings, joinsFor, type Rows } from "./statement";
 import {
+  ACTOR_JOIN,
   actorConditions,
   type Coverage,
   canAnswer,
   eventRows,
   isDaily,
   type Question,
-  type Rows,
   type Table,
   TOTALS,
+  touches,
   visits,
 } from "./tables";
 
@@ -102,7 +103,7 @@ function groups(connection: Connection, question: Question & Cut, measures: read
   const answers = (candidate: Coverage) => canAnswer(connection, candidate, question, measures);
   const totals = TOTALS.find(answers);
   if (!totals && answers(visitBlocks)) return groupBlocks(connection, question, measures, bind);
-  const table = totals ?? (answers(visits) ? visits : eventRows);
+  const table = totals ?? [visits, touches].find(answers) ?? eventRows;
   const expressions = table.measures(question);
   const rows = table.select(connection, question, bind);
   const sql = grouped(
@@ -143,7 +144,7 @@ function distinctSenders({ joins }: Table, { from, where }: Rows): Rows {
 
 const REPEATS = {
   dimensions: { domain: "t.domain_id", actor: "t.actor_id", run: "a.run", task: "a.task", eval: "a.eval" },
-  joins: { a: "actors a ON a.id = t.actor_id" },
+  joins: ACTOR_JOIN,
 };
 
 const EXCESS: Partial<Record<Measure, string>> = {

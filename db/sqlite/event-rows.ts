@@ -13,9 +13,15 @@ import {
   periodOf,
 } from "./conditions";
 import type { Connection } from "./connection";
-import { allOf, Bindings, joinsFor } from "./statement";
+import { allOf, Bindings, joinsFor, type Rows } from "./statement";
 
-export const RESOURCE = "nullif(coalesce(t.resource, iif(p.host GLOB 'www.*', substr(p.host, 5), p.host) || t.path), '')";
+/** The resource of an event, given the aliases of its row and of its endpoint. */
+export function resourceOf(event: string, endpoint: string): string {
+  const site = `iif(${endpoint}.host GLOB 'www.*', substr(${endpoint}.host, 5), ${endpoint}.host)`;
+  return `nullif(coalesce(${event}.resource, ${site} || ${event}.path), '')`;
+}
+
+export const RESOURCE = resourceOf("t", "p");
 
 export const PARTY_JOINS = {
   p: "endpoints p ON p.id = t.endpoint_id",
@@ -80,30 +86,42 @@ export function eventsWithin(stretches: readonly Period[], bind: Bindings): stri
   return `${bind.pairs(pairs, "stretch")} CROSS JOIN event_rows t ON t.time_ms >= stretch.value ->> 0 AND t.time_ms < stretch.value ->> 1`;
 }
 
-/**
- * The tables that give the events `t` of a filter for which `isIndexed` holds. With a `direction`, the keys `touch` of shared events
- * are sorted before the events are fetched, so that a scan fetches no more than it needs.
- */
-export function indexedEvents(connection: Connection, filter: EventFilter, bind: Bindings, direction?: "ASC" | "DESC"): string {
+function inPeriod(filter: EventFilter, bind: Bindings): string {
   const { fromMs, toMs } = periodOf(filter);
-  const inPeriod = `t.time_ms >= ${bind.value(fromMs)} AND t.time_ms < ${bind.value(toMs)}`;
-  if (!filter.shared) {
-    const index = filter.connections ? "event_rows_by_connection" : "event_rows_relayed";
-    return `(SELECT * FROM event_rows t INDEXED BY ${index} WHERE ${allOf([inPeriod, ...rarityConditions(filter, bind)])}) t`;
-  }
-  const touched = allOf([
+  return `t.time_ms >= ${bind.value(fromMs)} AND t.time_ms < ${bind.value(toMs)}`;
+}
+
+/** The touches `t` of shared resources, under those conditions of a filter that need no event. */
+export function sharedTouches(connection: Connection, filter: EventFilter, bind: Bindings): Rows {
+  const where = allOf([
     onDays(filter, bind),
-    inPeriod,
+    inPeriod(filter, bind),
     ...domainConditions(connection, filter, "t.domain_id", bind),
     filter.actors && `t.actor_id IN ${actorIds(filter.actors, bind)}`,
     filter.evals && `+t.actor_id IN (SELECT id FROM actors WHERE eval IN ${bind.list(filter.evals)})`,
     filter.hosts && `+t.endpoint_id IN ${endpointIds(filter, bind)}`,
     `+t.kind_id IN ${kindIds(filter, bind)}`,
     filter.resources && `+t.resource_hash IN ${bind.list(filter.resources.map(resourceHash))}`,
+    "w.shared_ms IS NOT NULL AND t.time_ms >= w.first_write_ms",
   ]);
+  const from =
+    "touches t CROSS JOIN written_resources w INDEXED BY written_resources_shared ON w.resource_hash = t.resource_hash";
+  return { from, where };
+}
+
+/**
+ * The tables that give the events `t` of a filter for which `isIndexed` holds. With a `direction`, the keys `touch` of shared events
+ * are sorted before the events are fetched, so that a scan fetches no more than it needs.
+ */
+export function indexedEvents(connection: Connection, filter: EventFilter, bind: Bindings, direction?: "ASC" | "DESC"): string {
+  if (!filter.shared) {
+    const index = filter.connections ? "event_rows_by_connection" : "event_rows_relayed";
+    const where = allOf([inPeriod(filter, bind), ...rarityConditions(filter, bind)]);
+    return `(SELECT * FROM event_rows t INDEXED BY ${index} WHERE ${where}) t`;
+  }
+  const { from, where } = sharedTouches(connection, filter, bind);
   const order = direction ? `ORDER BY t.time_ms ${direction}, t.fingerprint ${direction} LIMIT -1` : "";
-  return `(SELECT t.time_ms, t.fingerprint FROM touches t CROSS JOIN written_resources w ON w.resource_hash = t.resource_hash
-      WHERE ${touched} AND w.shared_ms IS NOT NULL AND t.time_ms >= w.first_write_ms ${order}) touch
+  return `(SELECT t.time_ms, t.fingerprint FROM ${from} WHERE ${where} ${order}) touch
     CROSS JOIN event_rows t ON t.time_ms = touch.time_ms AND t.fingerprint = touch.fingerprint`;
 }
 
@@ -117,11 +135,15 @@ function rarityConditions(filter: EventFilter, bind: Bindings): (string | undefi
 /** What is left of a filter once the events `t` have been found by stretches or by an index. */
 export function eventConditions(connection: Connection, filter: EventFilter, bind: Bindings): string {
   const { domains, ...rest } = filter;
+  if (filter.shared) {
+    const { clients, unattributed } = filter;
+    return allOf([...partyConditions({ clients, unattributed }, bind), ...rarityConditions(filter, bind)]);
+  }
   return allOf([
-    domains && !filter.shared && `t.endpoint_id IN (SELECT id FROM endpoints WHERE domain_id IN ${domainIds(domains, bind)})`,
+    domains && `t.endpoint_id IN (SELECT id FROM endpoints WHERE domain_id IN ${domainIds(domains, bind)})`,
     ...partyConditions(filter, bind),
     `t.outcome_id IN (SELECT id FROM outcomes WHERE kind_id IN ${kindIds(filter, bind)})`,
-    ...(filter.shared ? rarityConditions(filter, bind) : domainConditions(connection, rest, "p.domain_id", bind)),
-    filter.resources && !filter.shared && `${RESOURCE} IN ${bind.list(filter.resources)}`,
+    ...domainConditions(connection, rest, "p.domain_id", bind),
+    filter.resources && `${RESOURCE} IN ${bind.list(filter.resources)}`,
   ]);
 }

@@ -1,5 +1,10 @@
 import type { Parameters, Value } from "./connection";
 
+export interface Rows {
+  from: string;
+  where: string;
+}
+
 /** Collects the values of a statement as it is put together. No value ever enters its text. */
 export class Bindings {
   constructor(readonly values: Parameters = {}) {}

@@ -21,21 +21,18 @@ import {
   isIndexed,
   PARTY_JOINS,
   RESOURCE,
+  resourceOf,
+  sharedTouches,
   stretchesByDay,
 } from "./event-rows";
 import { ACTOR_COUNTS, KINDS_COUNTED, type KindCount, measuresByKind, ROLLUP_MEASURES, TOTALS_MEASURES } from "./measures";
-import { allOf, type Bindings } from "./statement";
+import { allOf, type Bindings, type Rows } from "./statement";
 
 export interface Question {
   filter: EventFilter;
   by: readonly Dimension[];
   /** Only the events that this measure counts bear on the answer, so a table may skip the others. */
   only?: KindCount;
-}
-
-export interface Rows {
-  from: string;
-  where: string;
 }
 
 /** The aggregates that a table `t` can answer. */
@@ -52,7 +49,7 @@ export interface Coverage {
 
 /** A table that SQLite itself can group. */
 export interface Table extends Coverage {
-  /** Columns that group as a dimension does, and spare SQLite a sort because they are in the key. */
+  /** Columns that group as a dimension does, but cost less: one in the key spares SQLite a sort. */
   groupKeys?: Partial<Record<Dimension, string>>;
   joins: Record<string, string>;
   select(connection: Connection, question: Question, bind: Bindings): Rows;
@@ -62,6 +59,7 @@ export interface Table extends Coverage {
 
 export const KIND_FILTERS = ["sources", "layers", "access", "decisions", "methods"] as const;
 export const DOMAIN_FILTERS = ["domains", "excludeDomains", "domainsAbsent", "domainsPresent", "domainsUnwritten"] as const;
+export const ACTOR_JOIN = { a: "actors a ON a.id = t.actor_id" };
 const KIND_JOIN = { k: "kinds k ON k.id = t.kind_id" };
 
 export const KIND_DIMENSIONS = {
@@ -122,7 +120,7 @@ const actorTotals: Table = {
     ...(isEgress(filter) && (by.includes("actor") || filter.actors?.length === 1) && { domains: "coalesce(sum(t.domains), 0)" }),
   }),
   overcounts: ["domains"],
-  joins: { a: "actors a ON a.id = t.actor_id" },
+  joins: ACTOR_JOIN,
   select: (_connection, { filter }, bind) => ({
     from: "actor_totals t",
     where: allOf([onDays(filter, bind), inScope(filter), ...actorConditions(filter, bind)]),
@@ -199,22 +197,38 @@ export const visits: Table = {
   },
 };
 
+const TIME_DIMENSIONS = { hourMs: `t.time_ms / ${HOUR_MS} * ${HOUR_MS}`, dayMs: `t.time_ms / ${DAY_MS} * ${DAY_MS}` };
+const EVENT_MEASURES = {
+  ...measuresByKind({ events: "1", sentUnknown: "t.bytes_sent IS NULL", firstMs: "t.time_ms", lastMs: "t.time_ms" }),
+  ...ACTOR_COUNTS,
+};
+const { sentUnknown: _unknown, bytesSent: _sent, bytesReceived: _received, ...MEASURES_WITHOUT_SIZES } = EVENT_MEASURES;
+
+/** Shared events lie scattered, so that each costs a page of `event_rows`. Here only a resource's name does, once for its group. */
+export const touches: Table = {
+  grainMs: 1,
+  filters: [...KIND_FILTERS, ...DOMAIN_FILTERS, "shared", "resources", "hosts", "actors", "evals"],
+  dimensions: {
+    ...KIND_DIMENSIONS,
+    ...RUN_DIMENSIONS,
+    ...TIME_DIMENSIONS,
+    actor: "t.actor_id",
+    domain: "t.domain_id",
+    resource: `(SELECT ${resourceOf("event", "endpoint")} FROM event_rows event CROSS JOIN endpoints endpoint
+      WHERE event.time_ms = t.time_ms AND event.fingerprint = t.fingerprint AND endpoint.id = event.endpoint_id)`,
+  },
+  groupKeys: { resource: "t.resource_hash" },
+  measures: () => ({ ...MEASURES_WITHOUT_SIZES, domains: "count(DISTINCT t.domain_id)" }),
+  declines: (_connection, { filter }) => !filter.shared,
+  joins: { ...KIND_JOIN, ...ACTOR_JOIN },
+  select: (connection, { filter }, bind) => sharedTouches(connection, filter, bind),
+};
+
 export const eventRows: Table = {
   grainMs: 1,
   filters: "all",
-  dimensions: {
-    ...KIND_DIMENSIONS,
-    ...PARTY_DIMENSIONS,
-    hourMs: `t.time_ms / ${HOUR_MS} * ${HOUR_MS}`,
-    dayMs: `t.time_ms / ${DAY_MS} * ${DAY_MS}`,
-    domain: "p.domain_id",
-    resource: RESOURCE,
-  },
-  measures: () => ({
-    ...measuresByKind({ events: "1", sentUnknown: "t.bytes_sent IS NULL", firstMs: "t.time_ms", lastMs: "t.time_ms" }),
-    ...ACTOR_COUNTS,
-    domains: "count(DISTINCT p.domain_id)",
-  }),
+  dimensions: { ...KIND_DIMENSIONS, ...PARTY_DIMENSIONS, ...TIME_DIMENSIONS, domain: "p.domain_id", resource: RESOURCE },
+  measures: () => ({ ...EVENT_MEASURES, domains: "count(DISTINCT p.domain_id)" }),
   joins: EVENT_JOINS,
   select: (connection, { filter }, bind) => ({
     from: isIndexed(filter)

@@ -20,11 +20,13 @@ function reading(id, counts, fields = {}, remarks = []) {
 
 /** What every `EventStore` must do. `openStore` gives an empty one, and `questions` is how many random ones each check asks. */
 export function describeEventStore(name, openStore, { questions = 400 } = {}) {
-  async function expectAnswersFor(store, events, seed) {
-    for (const query of fc.sample(anyAggregate, { numRuns: questions, seed })) {
+  async function expectAnswersFor(store, events, seed, always = {}) {
+    const filters = anyFilter.map((filter) => ({ ...filter, ...always }));
+    for (const sampled of fc.sample(anyAggregate, { numRuns: questions, seed })) {
+      const query = { ...sampled, filter: { ...sampled.filter, ...always } };
       expect(inAnyOrder(await store.aggregate(query)), JSON.stringify(query)).toEqual(inAnyOrder(aggregate(events, query)));
     }
-    for (const [index, filter] of fc.sample(anyFilter, { numRuns: Math.ceil(questions / 4), seed }).entries()) {
+    for (const [index, filter] of fc.sample(filters, { numRuns: Math.ceil(questions / 4), seed }).entries()) {
       const newestFirst = index % 2 === 1;
       const expected = newestFirst ? select(events, filter).reverse() : select(events, filter);
       const first = await store.scan({ filter, limit: 7, newestFirst });
@@ -57,6 +59,16 @@ export function describeEventStore(name, openStore, { questions = 400 } = {}) {
       await store.saveRuns(RUNS);
       await store.settle();
       await expectAnswersFor(store, withRuns([...changed, ...events.slice(70)]), 12);
+    });
+
+    test("answers as the reference model does about shared resources", async () => {
+      const store = await openStore();
+      const events = sampleEvents(600, 3);
+      await store.saveRuns(RUNS);
+      await add(store, events);
+      await store.settle();
+      expect(await totals(store, { shared: true })).toBeGreaterThan(50);
+      await expectAnswersFor(store, withRuns(events), 13, { shared: true });
     });
 
     test("orders, bounds and buckets its groups", async () => {

@@ -108,10 +108,13 @@ function sortedByDomain(channels: Follow[][]): [string, Follow[]][] {
 /** A page that other runs read before anyone posted to it is a form, and later reads of it prove nothing. */
 async function withoutOldPages({ reader, day }: DayUnderReview, channels: Follow[][]): Promise<Follow[][]> {
   const posts = channels.flatMap(([first]) => first?.write ?? []);
-  if (posts.length === 0) return channels;
+  const { fromMs } = periodOfDays(Math.max(0, day - 2 * RECENT_DAYS));
+  const toMs = posts.reduce((last, { timeMs }) => Math.max(last, timeMs), 0);
+  if (toMs <= fromMs) return channels;
   const readers = await reader.aggregate({
     filter: {
-      ...periodOfDays(Math.max(0, day - 2 * RECENT_DAYS), day),
+      fromMs,
+      toMs,
       domains: distinct(posts.map(({ domain }) => domain)),
       resources: distinct(posts.map(({ resource }) => resource)),
       access: ["read"],
