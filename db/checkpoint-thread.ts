@@ -1,8 +1,8 @@
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import Sqlite from "better-sqlite3";
 
-/** About as long as a batch takes to store. */
-const INTERVAL_MS = 100;
+/** About as long as two batches take to store. */
+const INTERVAL_MS = 200;
 
 const sqlite = new Sqlite(workerData as string, { fileMustExist: true });
 sqlite.pragma("synchronous = NORMAL");

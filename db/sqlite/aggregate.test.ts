@@ -101,3 +101,17 @@ test("a resource's events are all found, before its first write and after it, se
   await store.settle();
   expect(await daysOn("a", "b")).toEqual([0, 1, 1, 2, 3, 4, 5]);
 });
+
+test("a week that settles a few days at a time is totalled in the end", async () => {
+  const { store } = testWorkspace();
+  const monday = mondayOf(20_600);
+  const week = Array.from({ length: 7 }, (_, day) => anEvent({ timeMs: (monday + day) * DAY_MS }));
+  await store.write({ remove: [], add: [packEvents(week)] });
+  const totals = [];
+  for (const days of [2, 5, 7]) {
+    await store.settle({ beforeDay: monday + days });
+    const [row] = await store.aggregate({ filter: periodOfDays(monday, monday + 6), by: ["domain"], measures: ["events"] });
+    totals.push(row.events);
+  }
+  expect(totals).toEqual([2, 5, 7]);
+});

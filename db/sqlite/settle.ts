@@ -43,9 +43,12 @@ export function totalUnsettled(connection: Connection, beforeDay: number): void 
     const monday = mondayOf(day);
     if ((unsettled[index + 1]?.[0] ?? Number.POSITIVE_INFINITY) < monday + 7) continue;
     connection.writing(() => {
-      for (const statement of TOTAL_WEEK) connection.run(statement, { monday });
       for (const [settledDay, revision] of unsettled.filter(([other]) => mondayOf(other) === monday)) {
         connection.run("UPDATE days SET unsettled = 0 WHERE day = ? AND revision = ?", [settledDay, revision]);
+      }
+      // No question reads a week's totals while one of its days is unsettled.
+      if (!connection.value("SELECT 1 FROM days WHERE unsettled AND day BETWEEN ? AND ?", [monday, monday + 6])) {
+        for (const statement of TOTAL_WEEK) connection.run(statement, { monday });
       }
       connection.run("DELETE FROM days WHERE events = 0 AND NOT unsettled");
     });

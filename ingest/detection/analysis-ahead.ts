@@ -1,23 +1,23 @@
 import { readDetectedDays } from "../../db/signals/detected-days";
 import { followUpAlerts } from "../../db/triage/follow-up";
 import type { Workspace } from "../../db/workspace";
-import { dayOf, HOUR_MS, mondayOf } from "../../lib/time/periods";
+import { dayOf, HOUR_MS } from "../../lib/time/periods";
 import { type Backlog, detect, findBacklog } from "../analyse";
 import type { ClosableJudge } from "./threaded-judge";
 
-/** Fewer are judged sooner than a thread starts. */
-const MIN_NEW_EVENTS = 30_000;
+/** Each round has a fixed cost, whereas a long one holds up the reader and leaves more for the end. */
+const MIN_NEW_EVENTS = 50_000;
 /** A request is logged when it ends, but belongs to the day on which it began. */
 const LATE_MS = HOUR_MS;
 const MIN_DAYS_TO_HALVE = 4;
 
 /**
- * Judges the weeks that a long log has left behind, while the rest is still being stored. A day that changes after all gets a new
+ * Judges the days that a long log has left behind, while the rest is still being stored. A day that changes after all gets a new
  * revision and is judged again, so the outcome is that of one analysis at the end. Hold the writer lock throughout.
  */
 export class AnalysisAhead {
   #newEvents = 0;
-  #week: number | null = null;
+  #openDay: number | null = null;
   #lastJudgedDay: number | null = null;
   #judging: Promise<void> | null = null;
   #failure: { error: unknown } | null = null;
@@ -34,24 +34,24 @@ export class AnalysisAhead {
 
   /**
    * Call it after each batch of the last log. An earlier log's days would be judged without what the others say about them.
-   * Says whether it settled a week.
+   * Says whether it settled any days.
    */
   async onStored(events: number, reachedMs: number): Promise<boolean> {
     if (this.#failure) throw this.#failure.error;
     this.#newEvents += events;
-    const week = mondayOf(dayOf(reachedMs - LATE_MS));
-    this.#week ??= week;
-    if (this.#judging || week <= this.#week || this.#newEvents < this.minNewEvents) return false;
+    const openDay = dayOf(reachedMs - LATE_MS);
+    this.#openDay ??= openDay;
+    if (this.#judging || openDay <= this.#openDay || this.#newEvents < this.minNewEvents) return false;
     const { db, store } = this.workspace;
     // Where later days are known, they tell of other logs, and judging only the earlier ones would withdraw their alerts for a while.
     const isAtEnd =
       (await store.days()).every(({ day }) => day <= dayOf(reachedMs + LATE_MS)) &&
-      [...readDetectedDays(db).keys()].every((day) => day < week);
+      [...readDetectedDays(db).keys()].every((day) => day < openDay);
     if (!isAtEnd) return false;
-    this.#week = week;
+    this.#openDay = openDay;
     this.#newEvents = 0;
 
-    await this.#startJudging(week);
+    await this.#startJudging(openDay);
     return true;
   }
 

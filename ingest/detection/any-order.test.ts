@@ -88,7 +88,7 @@ async function signalsAhead(batches, others, manifest) {
 
 const { manifest, files } = writeDays();
 
-test("weeks that are judged while later ones are stored end in the same signals", async () => {
+test("days that are judged while later ones are stored end in the same signals", async () => {
   const proxy = files.filter(({ name }) => name === "proxy.log");
   const atOnce = await signalsAfter([manifest, proxy], manifest);
   const inOrder = await signalsAhead(proxy, [], manifest);

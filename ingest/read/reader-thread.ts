@@ -3,6 +3,7 @@ import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { messageOf, UsageError } from "../../lib/errors";
 import { Normaliser } from "../../lib/event/normalise";
 import { AddressBook } from "../../lib/reconcile/address-book";
+import { yieldToStoring } from "../tune-process";
 import { eventSender } from "./entry-link";
 import { readFile } from "./read-file";
 import type { ReadJob } from "./read-log";
@@ -11,6 +12,7 @@ import { buffersOf, type FromThread, type ThreadData, type ToThread } from "./th
 /** Enough to keep both threads busy, in bounded memory. */
 const BATCHES_AHEAD = 4;
 
+yieldToStoring();
 const port = parentPort as MessagePort;
 const inbox = on(port, "message");
 const { settings, leases } = workerData as ThreadData;
