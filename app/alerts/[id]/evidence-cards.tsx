@@ -22,7 +22,7 @@ import { formatAge, formatPeriod } from "../../../lib/format/times";
 import type { EventReader } from "../../../lib/store/event-store";
 import { DAY_MS, dayOf, type Period } from "../../../lib/time/periods";
 import { type Alert, evidenceStartMs, ownDomains } from "../../../lib/triage/alert-record";
-import { filterParams } from "../../../lib/view/filter-params";
+import { filterParams, linkParams } from "../../../lib/view/filter-params";
 import { hrefOf } from "../../../lib/view/params";
 import { eventsHref, exportHref } from "../../../lib/view/routes";
 import { StopRun } from "../../policy/controls";
@@ -110,7 +110,7 @@ export async function TrafficCard({ alert, logs }: { alert: Alert; logs: Period 
 
 export async function GraphCard({ store, filter, expand }: Omit<EvidenceProps, "alert"> & { expand?: string }) {
   const graph = await fanInOf(store, filter, { level: filter.resources ? "resources" : "domains", expand });
-  const params = filterParams(filter);
+  const params = linkParams(filter);
   return (
     <Card
       title="Fan-in"
@@ -158,9 +158,9 @@ export async function RunsCard({ store, alert, filter }: EvidenceProps) {
       flush
       title="Runs"
       description={isUpload ? "Those that sent the most." : "Those that were here last, and may still be running."}
-      actions={<ExportLink href={exportHref("runs", filterParams(filter))} what="all of these runs" />}
+      actions={<ExportLink href={exportHref("runs", linkParams(filter))} what="all of these runs" />}
       footer={
-        <Link href={hrefOf("/runs", filterParams(filter))} className="link">
+        <Link href={hrefOf("/runs", linkParams(filter))} className="link">
           All runs that were here
         </Link>
       }
@@ -171,7 +171,7 @@ export async function RunsCard({ store, alert, filter }: EvidenceProps) {
 }
 
 export async function EventsCard({ store, alert, filter }: EvidenceProps) {
-  const params = filterParams({ ...filter, domains: alert.domains });
+  const params = linkParams({ ...filter, domains: alert.domains });
   return (
     <Card
       flush
