@@ -16,7 +16,7 @@ export async function getWorkspace(): Promise<Workspace> {
 }
 
 async function openForDecisions(): Promise<Workspace> {
-  const workspace = await openWorkspace();
+  const workspace = await openWorkspace({}, process.env.EGRESSCOPE_QUESTION_THREAD);
   makeCommitsDurable(workspace.db);
   return workspace;
 }

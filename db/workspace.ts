@@ -33,10 +33,11 @@ export function loadSettings(path = process.env.EGRESSCOPE_CONFIG): Settings {
   return parseYaml(text, settingsSchema, path);
 }
 
-export async function openWorkspace(options: WorkspaceOptions = {}): Promise<Workspace> {
+/** With `questionThread`, the path of that script, SQLite answers questions on other threads. */
+export async function openWorkspace(options: WorkspaceOptions = {}, questionThread?: string): Promise<Workspace> {
   const settings = loadSettings(options.config);
   const db = openDatabase(databasePath(options));
-  return { db, store: openEventStore(db, settings), settings };
+  return { db, store: openEventStore(db, settings, questionThread), settings };
 }
 
 export async function closeWorkspace({ db, store }: Workspace): Promise<void> {

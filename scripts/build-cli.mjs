@@ -8,6 +8,7 @@ const ENTRIES = {
   "reader-thread": "ingest/read/reader-thread.ts",
   "checkpoint-thread": "db/checkpoint-thread.ts",
   "judge-thread": "ingest/detection/judge-thread.ts",
+  "question-thread": "db/sqlite/threads/question-thread.ts",
 };
 
 // Rolldown leaves a module's constants `const`, so that V8 can fold them into the loops that read logs.

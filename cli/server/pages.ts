@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { packageRoot } from "../../db/package-root";
 import { databasePath, type WorkspaceOptions } from "../../db/workspace";
 import { InputError } from "../../lib/errors";
@@ -20,6 +21,7 @@ export async function loadPages({ db, config, url, key }: PagesOptions) {
     NODE_ENV: "production",
     NEXT_TELEMETRY_DISABLED: "1",
     EGRESSCOPE_ROOT: dir,
+    EGRESSCOPE_QUESTION_THREAD: fileURLToPath(new URL("./question-thread.js", import.meta.url)),
     EGRESSCOPE_DB: databasePath({ db }),
     ...(config && { EGRESSCOPE_CONFIG: config }),
     EGRESSCOPE_GATE_KEY: key,

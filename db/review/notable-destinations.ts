@@ -64,12 +64,14 @@ async function details(
 ): Promise<Notable[]> {
   const domains = chosen.map(({ domain }) => domain);
   if (domains.length === 0) return [];
-  const rows = await workspace.store.aggregate({
-    filter: { ...logged, domains },
-    by: ["domain"],
-    measures: ["tasks", "actors", "requests", "denied", "writes", "likelyWrites", "opaque"],
-  });
-  const before = compared && (await byDomain(workspace, { ...compared, domains }, "tasks"));
+  const [rows, before] = await Promise.all([
+    workspace.store.aggregate({
+      filter: { ...logged, domains },
+      by: ["domain"],
+      measures: ["tasks", "actors", "requests", "denied", "writes", "likelyWrites", "opaque"],
+    }),
+    compared && byDomain(workspace, { ...compared, domains }, "tasks"),
+  ]);
   const alerts = findHeadlines(workspace.db, { domains }, nowMs);
   return rows.map((row) => {
     const alert = alerts.find(({ domains }) => domains.includes(row.domain));

@@ -27,12 +27,17 @@ export async function weekReport(workspace: Workspace, week: Period, logs: Perio
   const stamp = (await weekStamps(workspace, week))(week.fromMs);
   const logged = { fromMs: week.fromMs, toMs: logs.toMs > week.fromMs ? Math.min(week.toMs, logs.toMs) : week.toMs };
   const compared = logs.fromMs <= week.fromMs - WEEK_MS ? { fromMs: logged.fromMs - WEEK_MS, toMs: logged.toMs - WEEK_MS } : null;
-  const basis = {
-    logged,
-    compared,
-    totals: await totals(store, logged),
-    totalsBefore: compared && (await totals(store, compared)),
-  };
+  const [totalsNow, totalsBefore] = await Promise.all([totals(store, logged), compared && totals(store, compared)]);
+  const basis = { logged, compared, totals: totalsNow, totalsBefore };
+  const [rising, newlyWritten, added, top, histogram, histogramBefore, coverage] = await Promise.all([
+    risingDestinations(workspace, { ...basis, nowMs }),
+    newlyWrittenDestinations(workspace, { ...basis, nowMs }),
+    newDestinations(workspace, { ...basis, nowMs }),
+    topDestinations(workspace, logged, compared),
+    store.histogram(logged, "requests"),
+    compared ? store.histogram(compared, "requests") : [],
+    coverageOf(store, logged),
+  ]);
   const learning = { days: Math.max(0, (week.fromMs - logs.fromMs) / DAY_MS), of: workspace.settings.detection.learning_days };
   const decided = findHeadlines(db, { ...week, states: DECIDED_STATES, severities: ["medium", "high", "critical"] }, nowMs);
 
@@ -41,10 +46,10 @@ export async function weekReport(workspace: Workspace, week: Period, logs: Perio
     week,
     stamp,
     learning: learning.days < learning.of ? learning : null,
-    coverage: await coverageOf(store, logged),
-    top: await topDestinations(workspace, logged, compared),
-    histogram: await store.histogram(logged, "requests"),
-    histogramBefore: compared ? await store.histogram(compared, "requests") : [],
+    coverage,
+    top,
+    histogram,
+    histogramBefore,
     open: alertNotes(db, findHeadlines(db, { ...INBOX, toMs: week.toMs }, nowMs)),
     decided: alertNotes(db, decided),
     suppressions: activeSuppressions(db, nowMs),
@@ -54,9 +59,9 @@ export async function weekReport(workspace: Workspace, week: Period, logs: Perio
       .where(and(eq(signals.severity, "low"), gte(signals.atMs, week.fromMs), lt(signals.atMs, week.toMs)))
       .groupBy(signals.kind)
       .all(),
-    new: await newDestinations(workspace, { ...basis, nowMs }),
-    rising: await risingDestinations(workspace, { ...basis, nowMs }),
-    newlyWritten: await newlyWrittenDestinations(workspace, { ...basis, nowMs }),
+    new: added,
+    rising,
+    newlyWritten,
   };
 }
 

@@ -15,9 +15,9 @@ import { domainOf, normaliseHost } from "../../../lib/destination/destination";
 import { formatDate } from "../../../lib/format/times";
 import { printable } from "../../../lib/text/printable";
 import { carriedParams } from "../../../lib/view/carried";
-import { hrefOf } from "../../../lib/view/params";
+import { hrefOf, type Params } from "../../../lib/view/params";
 import { destinationHref, eventsHref, exportHref, nameOfSegment } from "../../../lib/view/routes";
-import { exportParams, historyAround } from "../../../lib/view/view";
+import { exportParams, historyAround, type View } from "../../../lib/view/view";
 import { DestinationFindings } from "../../alerts/destination-findings";
 import { WriteApproval } from "../../policy/controls";
 import { storePage } from "../../store-page";
@@ -57,13 +57,13 @@ export default storePage(async (props: Props) => {
   const { filter, previous, period } = view;
 
   const twelveWeeks = historyAround(view);
-  const [totals, before, series, detail] = await Promise.all([
+  const [totals, before, series] = await Promise.all([
     headlineOf(store, filter, ["actors"]),
     previous && headlineOf(store, { ...filter, ...previous }, ["actors"]),
     trafficSeries(store, { ...filter, ...twelveWeeks }),
-    destinationDetail(store, filter),
   ]);
   const links = { ...carriedParams(view), ...(view.range && { range: view.range }), domain, scope };
+  const hasResources = totals.reads + totals.writes + totals.deniedWrites > 0;
 
   return (
     <>
@@ -82,9 +82,7 @@ export default storePage(async (props: Props) => {
         }
         actions={
           <>
-            <ButtonLink href={hrefOf("/fan-in", links, { level: detail.resources.length > 0 ? "resources" : null })}>
-              Fan-in
-            </ButtonLink>
+            <ButtonLink href={hrefOf("/fan-in", links, { level: hasResources ? "resources" : null })}>Fan-in</ButtonLink>
             <ButtonLink href={eventsHref(links)}>Events</ButtonLink>
             <ExportLink variant="secondary" small={false} href={exportHref("events", exportParams(view))}>
               Export events
@@ -107,7 +105,13 @@ export default storePage(async (props: Props) => {
         }
       />
       <DestinationFindings domain={domain} filter={filter} params={params} />
-      <DestinationDetail view={view} links={links} {...detail} />
+      <Detail view={view} links={links} />
     </>
   );
+});
+
+/** A component of its own, so that its slow questions are asked beside those of the findings. */
+const Detail = storePage(async ({ view, links }: { view: View; links: Params }) => {
+  const detail = await destinationDetail((await getWorkspace()).store, view.filter);
+  return <DestinationDetail view={view} links={links} {...detail} />;
 });

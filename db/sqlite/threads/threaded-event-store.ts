@@ -1,0 +1,41 @@
+import { availableParallelism } from "node:os";
+import type Sqlite from "better-sqlite3";
+import type { StoredEvent } from "../../../lib/event/event";
+import type { EventFilter } from "../../../lib/filter/filter";
+import type { AggregateQuery, Dimension, Measure, Row, ScanQuery, VolumeBucket } from "../../../lib/store/query";
+import { SqliteEventStore } from "../sqlite-event-store";
+import { QuestionPool } from "./question-pool";
+
+/** With two, one long question leaves a thread for pages. A page seldom has more than four to ask at once. */
+const THREADS = Math.max(2, Math.min(4, availableParallelism()));
+/** This connection is left with long scans and decisions. */
+const CACHE_KIB = 16 * 1024;
+/** Copying more events than this between threads would cost more than reading them here. */
+const MAX_COPIED_EVENTS = 500;
+
+/** A server's store. It answers on other threads, so that a page's questions run side by side and a long one holds up nobody else. */
+export class ThreadedEventStore extends SqliteEventStore {
+  readonly #pool: QuestionPool;
+
+  /** `script` is the bundle of question-thread.ts. */
+  constructor(sqlite: Sqlite.Database, script: string) {
+    super(sqlite, CACHE_KIB);
+    this.#pool = new QuestionPool(script, sqlite.name, THREADS);
+  }
+
+  override aggregate<D extends Dimension, M extends Measure>(query: AggregateQuery<D, M>) {
+    return this.#pool.ask<Row<D, M>>({ aggregate: query });
+  }
+
+  override histogram(filter: EventFilter, measure: Measure) {
+    return this.#pool.ask<VolumeBucket>({ histogram: [filter, measure] });
+  }
+
+  override scan(query: ScanQuery) {
+    return query.limit > MAX_COPIED_EVENTS ? super.scan(query) : this.#pool.ask<StoredEvent>({ scan: query });
+  }
+
+  override close() {
+    return this.#pool.close();
+  }
+}
