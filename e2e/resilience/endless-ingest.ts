@@ -34,6 +34,7 @@ export async function startEndlessIngest(egresscope: Egresscope) {
   await expect.poll(() => eventsIn(egresscope.db)).toBeGreaterThan(before);
 
   return {
+    pid: ingest.child.pid,
     /** Checks that the ingest was still at work, and that it lost nothing. */
     async finish(): Promise<void> {
       expect(ingest.running, ingest.stderr).toBe(true);
