@@ -12,10 +12,11 @@ import { CHANNEL_FILTERS, contaminatedRunsTable, sharedResourcesTable } from "..
 import type { Workspace } from "../workspace";
 import { alertsTable } from "./alerts";
 import { destinationsTable, histogramTable, partsTable } from "./destinations";
+import { encodeEvents } from "./events";
 import type { ExportRequest } from "./request";
 import { linksTable, runsTable } from "./runs";
 import { blindSpotsTable, filesTable, gapsTable, remarksTable, workersTable } from "./sources";
-import { eventsTable, methodsTable, trafficTable } from "./traffic";
+import { methodsTable, trafficTable } from "./traffic";
 
 export interface ExportOption {
   description: string;
@@ -62,7 +63,13 @@ function kind<Row>(
 
 export const EXPORT_KINDS = new Map<string, ExportKind>(
   Object.entries({
-    events: kind("every event, with its file and line", eventsTable, { scope: "all", options: { shared } }),
+    events: {
+      description: "every event, with its file and line",
+      filters: EVENT_FILTERS,
+      options: { shared },
+      scope: "all",
+      encode: encodeEvents,
+    },
     destinations: kind("totals for each domain", destinationsTable, { options: { ...ranking, ...bounds } }),
     runs: kind("totals for each run, or each client where no run is known", runsTable, {
       options: { by: { description: "the column to sort by", values: RUN_ORDER_NAMES } },

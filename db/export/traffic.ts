@@ -1,21 +1,13 @@
-import type { StoredEvent } from "../../lib/event/event";
 import { columnsOf } from "../../lib/export/csv";
 import type { ExportTable } from "../../lib/export/encode";
-import { EVENT_COLUMNS } from "../../lib/export/event-columns";
 import { USAGE_COLUMNS } from "../../lib/export/usage-columns";
 import type { TrafficBucket } from "../../lib/graph/series";
 import { TRAFFIC_KINDS } from "../../lib/graph/traffic-kind";
 import type { Row } from "../../lib/store/query";
-import { scanPages } from "../../lib/store/scan-all";
 import { isoTime } from "../../lib/time/periods";
 import { USAGE_MEASURES, type Usage } from "../../lib/view/rows";
 import { trafficSeries } from "../questions/traffic";
-import { withSharing } from "./destinations";
-import { boundedFilter, type ExportRequest, PAGE_ROWS } from "./request";
-
-export function eventsTable(request: ExportRequest): ExportTable<StoredEvent> {
-  return { columns: EVENT_COLUMNS, pages: scanPages(request.store, withSharing(request), PAGE_ROWS) };
-}
+import { boundedFilter, type ExportRequest } from "./request";
 
 export async function trafficTable(request: ExportRequest): Promise<ExportTable<TrafficBucket>> {
   const { buckets, bucketMs } = await trafficSeries(request.store, await boundedFilter(request));

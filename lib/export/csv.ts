@@ -41,7 +41,7 @@ export function csvLines<Row>(columns: readonly ExportColumn<Row>[], rows: reado
     guarded.set(cell, field);
     return field;
   });
-  return rows.map((row) => writeRow(row) + LINE_END).join("");
+  return [...rows.map(writeRow), ""].join(LINE_END);
 }
 
 /**

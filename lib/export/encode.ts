@@ -10,25 +10,40 @@ export interface ExportTable<Row> {
   toJson?: (row: Row) => unknown;
 }
 
+/** The text of a table, a page at a time. */
+export function encodeTable<Row>(table: ExportTable<Row>, format: ExportFormat): AsyncGenerator<string> {
+  async function* texts() {
+    for await (const page of table.pages) yield encodeRows(table, page, format);
+  }
+  return joinEncoded(table.columns, texts(), format);
+}
+
+/** Some rows, without what starts and ends a file. */
+export function encodeRows<Row>(table: Omit<ExportTable<Row>, "pages">, rows: readonly Row[], format: ExportFormat): string {
+  return format === "csv" ? csvLines(table.columns, rows) : rows.map(jsonWriter(table)).join(",\n");
+}
+
 /**
- * The text of a table, a page at a time. Nothing comes before the first page has been read,
+ * Makes a file of texts from `encodeRows`. Nothing comes before the first has arrived,
  * so a store that cannot answer gives an error and not a file that looks empty.
  */
-export async function* encodeTable<Row>(table: ExportTable<Row>, format: ExportFormat): AsyncGenerator<string> {
-  const { columns, pages } = table;
-  const writeJson = jsonWriter(table);
+export async function* joinEncoded<Row>(
+  columns: readonly ExportColumn<Row>[],
+  texts: AsyncIterable<string>,
+  format: ExportFormat,
+): AsyncGenerator<string> {
+  const [start, between] = format === "csv" ? [csvHeader(columns), ""] : ["[\n", ",\n"];
   let started = false;
-  for await (const page of pages) {
-    if (page.length === 0) continue;
-    if (format === "csv") yield (started ? "" : csvHeader(columns)) + csvLines(columns, page);
-    else yield (started ? ",\n" : "[\n") + page.map(writeJson).join(",\n");
+  for await (const text of texts) {
+    if (text === "") continue;
+    yield (started ? between : start) + text;
     started = true;
   }
   if (format === "json") yield started ? "\n]\n" : "[]\n";
-  else if (!started) yield csvHeader(columns);
+  else if (!started) yield start;
 }
 
-function jsonWriter<Row>({ columns, toJson }: ExportTable<Row>): (row: Row) => string {
+function jsonWriter<Row>({ columns, toJson }: Omit<ExportTable<Row>, "pages">): (row: Row) => string {
   if (toJson) return (row) => JSON.stringify(toJson(row));
   const keys = columns.map(({ name }) => `${JSON.stringify(name)}:`);
   const writeRow = rowWriter(columns, (cell, index) => keys[index] + JSON.stringify(cell));

@@ -1,5 +1,7 @@
 import type { EventKey, StoredEvent } from "../event/event";
 import type { PackedEvents } from "../event/packed-events";
+import type { ExportFormat } from "../export/encode";
+import type { EncodedScan } from "../export/encode-events";
 import type { EventFilter } from "../filter/filter";
 import type { RunInfo } from "../run/run";
 import type { Period } from "../time/periods";
@@ -32,6 +34,8 @@ export interface EventStore extends EventReader {
    * about to change. For the same reason, it may leave out the totals from `beforeDay` on.
    */
   settle(extent?: { depth?: "visits"; beforeDay?: number }): Promise<void>;
+  /** Offered by a store that can run the function of this name on another thread. */
+  encodeScan?(query: ScanQuery, format: ExportFormat): Promise<EncodedScan>;
   saveRuns(runs: readonly RunInfo[]): Promise<void>;
   segments(head: string): Promise<Segment[]>;
   /** Deletes the events before a day, except those of some domains. The rollups of those days stay, frozen. */

@@ -1,7 +1,11 @@
+import type { ExportFormat } from "../../../lib/export/encode";
 import type { EventFilter } from "../../../lib/filter/filter";
 import type { AggregateQuery, Dimension, Measure, ScanQuery } from "../../../lib/store/query";
 
 export type ThreadQuestion =
-  { aggregate: AggregateQuery<Dimension, Measure> } | { histogram: [EventFilter, Measure] } | { scan: ScanQuery };
+  | { aggregate: AggregateQuery<Dimension, Measure> }
+  | { histogram: [EventFilter, Measure] }
+  | { scan: ScanQuery }
+  | { encodeScan: [ScanQuery, ExportFormat] };
 
-export type ThreadAnswer = { rows: unknown[] } | { failure: string };
+export type ThreadAnswer = { result: unknown } | { failure: string };

@@ -18,10 +18,10 @@ export class QuestionPool {
     this.#idle = Array.from({ length: threads }, () => null);
   }
 
-  async ask<Row>(question: ThreadQuestion): Promise<Row[]> {
+  async ask<Result>(question: ThreadQuestion): Promise<Result> {
     const answer = await this.#answerOn(await this.#take(), question);
     if ("failure" in answer) throw new Error(answer.failure);
-    return answer.rows as Row[];
+    return answer.result as Result;
   }
 
   async #answerOn(taken: Worker | null, question: ThreadQuestion): Promise<ThreadAnswer> {

@@ -1,6 +1,7 @@
 import { on } from "node:events";
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { messageOf } from "../../../lib/errors";
+import { encodeScan } from "../../../lib/export/encode-events";
 import type { EventReader } from "../../../lib/store/event-store";
 import { openEventReader } from "../open-event-reader";
 import type { ThreadAnswer, ThreadQuestion } from "./messages";
@@ -11,15 +12,16 @@ const CACHE_KIB = 16 * 1024;
 const port = parentPort as MessagePort;
 let reader: EventReader | undefined;
 
-function rowsOf(question: ThreadQuestion): Promise<unknown[]> {
+function resultOf(question: ThreadQuestion): Promise<unknown> {
   reader ??= openEventReader(workerData as string, CACHE_KIB).reader;
   if ("aggregate" in question) return reader.aggregate(question.aggregate);
+  if ("encodeScan" in question) return encodeScan(reader, ...question.encodeScan);
   return "scan" in question ? reader.scan(question.scan) : reader.histogram(...question.histogram);
 }
 
 async function answer(question: ThreadQuestion): Promise<ThreadAnswer> {
   try {
-    return { rows: await rowsOf(question) };
+    return { result: await resultOf(question) };
   } catch (error) {
     // The driver's errors lose their message between threads.
     return { failure: messageOf(error) };

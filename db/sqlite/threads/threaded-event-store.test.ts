@@ -1,13 +1,17 @@
 import { mkdtempSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import { text } from "node:stream/consumers";
+import { setTimeout } from "node:timers/promises";
 import { buildSync } from "esbuild";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { anEvent } from "../../../lib/event/testing/events";
 import { openDatabase } from "../../database";
+import { EXPORT_KINDS, prepareExport } from "../../export/kinds";
+import { PAGE_ROWS } from "../../export/request";
 import { describeEventStore } from "../../testing/store-contract";
 import { temporaryFolder } from "../../testing/temporary-folder";
-import { addEvents } from "../../testing/workspace";
+import { addEvents, testWorkspace } from "../../testing/workspace";
 import { ThreadedEventStore } from "./threaded-event-store";
 
 const built = mkdtempSync(join(tmpdir(), "egresscope-thread-"));
@@ -63,4 +67,39 @@ test.each([
   renameSync(`${moved}.away`, moved);
   expect(outcomes.map(({ reason }) => reason?.message)).toEqual(Array(6).fill(expect.stringMatching(cause)));
   expect(await countAt(store, "wiki.example")).toEqual([{ events: 1 }]);
+});
+
+const exported = (store, format) => prepareExport(EXPORT_KINDS.get("events"), { format }).chunks({ store });
+const manyEvents = (length) =>
+  Array.from({ length }, (_, index) =>
+    anEvent({ url: `https://wiki.example/é,${index}`, timeMs: Date.UTC(2026, 4, 4) + (index >> 3) }),
+  );
+
+test.each([0, 1, PAGE_ROWS, 2 * PAGE_ROWS + 1])(
+  "an export of %d events from threads is the same as one without",
+  async (count) => {
+    const stores = [openStore(), testWorkspace().store];
+    const events = manyEvents(count);
+    for (const store of stores) await addEvents({ store }, events);
+    const [csv, plainCsv] = await Promise.all(stores.map((store) => text(exported(store, "csv"))));
+    const [json, plainJson] = await Promise.all(stores.map((store) => text(exported(store, "json"))));
+    expect([csv, json]).toEqual([plainCsv, plainJson]);
+    expect(csv.split("\r\n")).toHaveLength(count + 2);
+    expect(
+      JSON.parse(json)
+        .map(({ url }) => url)
+        .sort(),
+    ).toEqual(events.map(({ url }) => url).sort());
+  },
+);
+
+test("an export whose next page fails while the client is slow ends in that error", async () => {
+  const store = openStore();
+  await addEvents({ store }, manyEvents(2 * PAGE_ROWS));
+  const encodeScan = store.encodeScan.bind(store);
+  store.encodeScan = (query, format) => (query.after ? Promise.reject(new Error("disk I/O error")) : encodeScan(query, format));
+  const chunks = exported(store, "csv");
+  await chunks.next();
+  await setTimeout(10);
+  await expect(chunks.next()).rejects.toThrow("disk I/O error");
 });

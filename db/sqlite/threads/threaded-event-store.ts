@@ -1,6 +1,8 @@
 import { availableParallelism } from "node:os";
 import type Sqlite from "better-sqlite3";
 import type { StoredEvent } from "../../../lib/event/event";
+import type { ExportFormat } from "../../../lib/export/encode";
+import type { EncodedScan } from "../../../lib/export/encode-events";
 import type { EventFilter } from "../../../lib/filter/filter";
 import type { AggregateQuery, Dimension, Measure, Row, ScanQuery, VolumeBucket } from "../../../lib/store/query";
 import { SqliteEventStore } from "../sqlite-event-store";
@@ -24,15 +26,19 @@ export class ThreadedEventStore extends SqliteEventStore {
   }
 
   override aggregate<D extends Dimension, M extends Measure>(query: AggregateQuery<D, M>) {
-    return this.#pool.ask<Row<D, M>>({ aggregate: query });
+    return this.#pool.ask<Row<D, M>[]>({ aggregate: query });
   }
 
   override histogram(filter: EventFilter, measure: Measure) {
-    return this.#pool.ask<VolumeBucket>({ histogram: [filter, measure] });
+    return this.#pool.ask<VolumeBucket[]>({ histogram: [filter, measure] });
   }
 
   override scan(query: ScanQuery) {
-    return query.limit > MAX_COPIED_EVENTS ? super.scan(query) : this.#pool.ask<StoredEvent>({ scan: query });
+    return query.limit > MAX_COPIED_EVENTS ? super.scan(query) : this.#pool.ask<StoredEvent[]>({ scan: query });
+  }
+
+  encodeScan(query: ScanQuery, format: ExportFormat) {
+    return this.#pool.ask<EncodedScan>({ encodeScan: [query, format] });
   }
 
   override close() {

@@ -1,0 +1,25 @@
+import type { EventKey } from "../event/event";
+import type { EventReader } from "../store/event-store";
+import type { ScanQuery } from "../store/query";
+import { type ExportFormat, encodeRows } from "./encode";
+import { EVENT_COLUMNS } from "./event-columns";
+
+export interface EncodedScan {
+  text: string;
+  /** The last event's key, unless the page was not full. */
+  resumeAfter: EventKey | null;
+}
+
+/** One page of events as the rows of a file. That is far cheaper to hand to another thread than the events. */
+export async function encodeScan(
+  reader: Pick<EventReader, "scan">,
+  query: ScanQuery,
+  format: ExportFormat,
+): Promise<EncodedScan> {
+  const events = await reader.scan(query);
+  const last = events[query.limit - 1];
+  return {
+    text: encodeRows({ columns: EVENT_COLUMNS }, events, format),
+    resumeAfter: last ? { timeMs: last.timeMs, fingerprint: last.fingerprint } : null,
+  };
+}
