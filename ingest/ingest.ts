@@ -18,8 +18,8 @@ export interface IngestWatcher {
   onFile?(report: FileReport): void;
   /** Standard input has nothing more for now. */
   onPause?(): Promise<void>;
-  /** A batch of the last file is stored, whose last line has this time. */
-  onLastFileStored?(events: number, reachedMs: number): Promise<void>;
+  /** A batch of the last file is stored, whose last line has this time. `eventsLeft` is an estimate from the file's size. */
+  onLastFileStored?(events: number, reachedMs: number, eventsLeft: number): Promise<void>;
   /** Wraps each commit. */
   guard?(commit: () => Promise<void>): Promise<void>;
   /** Ends the reading after the current batch. */
@@ -54,6 +54,7 @@ export async function ingestInputs(
       const account = new FileAccountant(workspace.store, path);
       const steps = readers.read({ ...jobOptions, path: absolutePath }, stats?.size ?? 0);
       account.error = error ?? null;
+      let eventsLeft = 0;
       while (!error && !watcher.stop?.aborted) {
         const step = await account.next(steps);
         if (!step) break;
@@ -64,15 +65,15 @@ export async function ingestInputs(
           storedEvents += count;
           if (storedEvents > BULK_EVENTS && stats) endCheckpoints ??= checkpointInBackground(workspace.db);
           const reachedMs = numbers[(count - 1) * ROW_WIDTH + FIELD.timeMs];
-          if (reachedMs !== undefined && reports.length === inputs.length - 1) await watcher.onLastFileStored?.(count, reachedMs);
+          eventsLeft = Math.max(0, eventsLeft - count);
+          const isLast = reports.length === inputs.length - 1;
+          if (isLast && reachedMs !== undefined) await watcher.onLastFileStored?.(count, reachedMs, eventsLeft);
         } else if (step.type !== "progress") await account.apply(step);
-        else
-          watcher.onProgress?.({
-            path,
-            doneBytes: doneBytes + step.fileBytes,
-            totalBytes,
-            records: doneRecords + account.counts.records,
-          });
+        else {
+          const { records } = account.counts;
+          eventsLeft = records * ((stats?.size ?? 0) / Math.max(1, step.fileBytes) - 1);
+          watcher.onProgress?.({ path, doneBytes: doneBytes + step.fileBytes, totalBytes, records: doneRecords + records });
+        }
       }
       await steps.return(undefined);
       doneBytes += stats?.size ?? 0;

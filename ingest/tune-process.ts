@@ -14,6 +14,8 @@ export function tuneProcess(): void {
   setFlagsFromString("--initial-old-space-size=80");
   // The optimiser needs the same cores, and deep inlining costs it more than the code gains.
   setFlagsFromString("--max-inlined-bytecode-size-cumulative=200");
+  // Helpers of a short collection would only wait for a core, and the collection for them.
+  setFlagsFromString("--no-parallel-scavenge");
   // Pages go first on a busy machine. Idle cores are still used.
   for (const thread of runningThreads()) lowerPriority(PRIORITY_BELOW_NORMAL, thread);
 }

@@ -111,8 +111,8 @@ async function readOnce(workspace: Workspace, paths: string[], flags: IngestFlag
   const watcher: IngestWatcher = {
     ...terminalWatcher(),
     guard: (commit) => locked(() => guard(commit)),
-    async onLastFileStored(events, reachedMs) {
-      if (await ahead?.onStored(events, reachedMs)) settling.putOff();
+    async onLastFileStored(events, reachedMs, eventsLeft) {
+      if (await ahead?.onStored(events, reachedMs, eventsLeft)) settling.putOff();
     },
     onPause: () => whilePiped.runIfDue(() => detect().then(() => sendNotifications(workspace, say))),
   };

@@ -5,8 +5,11 @@ import { dayOf, HOUR_MS } from "../../lib/time/periods";
 import { type Backlog, detect, findBacklog } from "../analyse";
 import type { ClosableJudge } from "./threaded-judge";
 
-/** Each round has a fixed cost, whereas a long one holds up the reader and leaves more for the end. */
-const MIN_NEW_EVENTS = 50_000;
+/** Each round has a fixed cost, whereas a long one holds up the reader. */
+const MIN_NEW_EVENTS = 30_000;
+const LONG_ROUND_EVENTS = 200_000;
+/** Rounds get shorter towards the end of a log, since what is left after the last is judged with the other cores idle. */
+const ROUNDS_LEFT = 3;
 /** A request is logged when it ends, but belongs to the day on which it began. */
 const LATE_MS = HOUR_MS;
 const MIN_DAYS_TO_HALVE = 4;
@@ -36,12 +39,13 @@ export class AnalysisAhead {
    * Call it after each batch of the last log. An earlier log's days would be judged without what the others say about them.
    * Says whether it settled any days.
    */
-  async onStored(events: number, reachedMs: number): Promise<boolean> {
+  async onStored(events: number, reachedMs: number, eventsLeft = 0): Promise<boolean> {
     if (this.#failure) throw this.#failure.error;
     this.#newEvents += events;
     const openDay = dayOf(reachedMs - LATE_MS);
     this.#openDay ??= openDay;
-    if (this.#judging || openDay <= this.#openDay || this.#newEvents < this.minNewEvents) return false;
+    const roundEvents = Math.max(this.minNewEvents, Math.min(LONG_ROUND_EVENTS, eventsLeft / ROUNDS_LEFT));
+    if (this.#judging || openDay <= this.#openDay || this.#newEvents < roundEvents) return false;
     const { db, store } = this.workspace;
     // Where later days are known, they tell of other logs, and judging only the earlier ones would withdraw their alerts for a while.
     const isAtEnd =

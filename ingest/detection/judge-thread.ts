@@ -2,14 +2,12 @@ import { on } from "node:events";
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { openEventReader } from "../../db/sqlite/open-event-reader";
 import { causeOf } from "../../db/write-failure";
-import { yieldToStoring } from "../tune-process";
 import { createDayJudge, type Docket } from "./judge";
 import type { JudgeThreadData } from "./threaded-judge";
 
 /** Each commit by another connection empties the cache, so a large one would only take memory. */
 const CACHE_KIB = 8 * 1024;
 
-yieldToStoring();
 const port = parentPort as MessagePort;
 const { path, settings } = workerData as JudgeThreadData;
 
