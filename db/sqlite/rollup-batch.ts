@@ -9,6 +9,8 @@ const SUM_WIDTH = 7;
 const FIRST_ROWS = 256;
 const SLOTS_PER_ROW = 2;
 
+const mix = (hash: number, part: number) => Math.imul(hash ^ (hash >>> 15) ^ part, 0x9e3779b1);
+
 /** Sums events by a key of five integers, in typed arrays, since an object for each row would keep the collector busy. */
 class Sums {
   #keys = new Int32Array(FIRST_ROWS * KEY_WIDTH);
@@ -46,8 +48,9 @@ class Sums {
   #rowOf(a: number, b: number, c: number, d: number, e: number): number {
     const keys = this.#keys;
     const slots = this.#slots;
-    const hash = Math.imul(Math.imul(Math.imul(a + c, 0x9e3779b1) + d, 0x85ebca6b) + b * 31 + e, 0xc2b2ae35);
-    for (let slot = (hash >>> 8) & (slots.length - 1); ; slot = (slot + 1) & (slots.length - 1)) {
+    const hash = mix(mix(mix(mix(mix(0, a), b), c), d), e);
+    // Only the top bits of a product depend on all of the key.
+    for (let slot = hash >>> (Math.clz32(slots.length) + 1); ; slot = (slot + 1) & (slots.length - 1)) {
       const row = (slots[slot] as number) - 1;
       const at = (row < 0 ? this.rows : row) * KEY_WIDTH;
       if (row < 0) {
