@@ -1,6 +1,6 @@
 import { redactText } from "../../lib/access/redact";
 import type { EgressEvent } from "../../lib/event/event";
-import { EventPacker } from "../../lib/event/event-packer";
+import { type Allocator, EventPacker } from "../../lib/event/event-packer";
 import { hash53 } from "../../lib/event/hash";
 import type { LogRecord } from "../../lib/event/log-record";
 import type { Normaliser, Origin } from "../../lib/event/normalise";
@@ -49,7 +49,7 @@ export class LineReader implements RecordSink {
   /** The number of whole lines so far. */
   linesRead = 0;
   readonly #fingerprints = new Fingerprints();
-  readonly #packer = new EventPacker();
+  readonly #packer: EventPacker;
   readonly #normalise: ReturnType<Normaliser["forFile"]>;
   readonly #shortcut: Shortcut | null;
   #batch = emptyBatch();
@@ -65,7 +65,9 @@ export class LineReader implements RecordSink {
     normaliser: Normaliser,
     origin: Origin,
     cutLine?: LineCutter,
+    allocate?: Allocator,
   ) {
+    this.#packer = new EventPacker(allocate);
     this.#normalise = normaliser.forFile(origin);
     this.#shortcut = cutLine && !unwrapper ? new Shortcut(cutLine, normaliser, this.#fingerprints, this.#packer) : null;
   }

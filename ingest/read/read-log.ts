@@ -1,4 +1,5 @@
 import type { EventKey } from "../../lib/event/event";
+import type { Allocator } from "../../lib/event/event-packer";
 import type { Normaliser } from "../../lib/event/normalise";
 import { unpackEvents } from "../../lib/event/packed-events";
 import type { Segment } from "../../lib/store/ledger";
@@ -29,6 +30,7 @@ export interface ReadJob extends ReadingOptions {
 export interface ReadContext {
   normaliser: Normaliser;
   segments(head: string): Promise<Segment[]>;
+  allocate?: Allocator;
 }
 
 export interface ReadBatch extends Omit<Parsed, "counts"> {
@@ -73,7 +75,14 @@ export async function* readLog(job: ReadJob, chunks: Chunks, warnings: string[],
       const origin = { source, path: job.path, flagRun: job.run };
       // A file that ended within the sample is too short to repay the shortcut's tables.
       const cutLine = queue.hasEnded ? undefined : format.cutLine;
-      const reader = new LineReader(format.createParser(options), unwrapper, context.normaliser, origin, cutLine);
+      const reader = new LineReader(
+        format.createParser(options),
+        unwrapper,
+        context.normaliser,
+        origin,
+        cutLine,
+        context.allocate,
+      );
       const chain = new SegmentChain(head, stored, queue);
       yield* skipStored(chain, reader, recognition, queue);
       yield* readNew(chain, reader, queue, warnings, { head, source, path: job.path, format: format.name }, job.isGrowing);

@@ -4,10 +4,11 @@ import { messageOf, UsageError } from "../../lib/errors";
 import { Normaliser } from "../../lib/event/normalise";
 import { AddressBook } from "../../lib/reconcile/address-book";
 import { yieldToStoring } from "../tune-process";
+import { BatchMemory } from "./batch-memory";
 import { eventSender } from "./entry-link";
 import { readFile } from "./read-file";
 import type { ReadJob } from "./read-log";
-import { buffersOf, type FromThread, type ThreadData, type ToThread } from "./thread-messages";
+import type { FromThread, ThreadData, ToThread } from "./thread-messages";
 
 /** Enough to keep both threads busy, in bounded memory. */
 const BATCHES_AHEAD = 4;
@@ -18,16 +19,16 @@ const inbox = on(port, "message");
 const { settings, leases } = workerData as ThreadData;
 const normaliser = new Normaliser(settings, new AddressBook(leases));
 const sendEvents = eventSender();
-let unstoredBatches = 0;
+const memory = new BatchMemory();
 
 async function receive(): Promise<ToThread> {
   const [message] = (await inbox.next()).value as [ToThread];
-  if (message.type === "stored") unstoredBatches--;
+  if (message.type === "stored") memory.releaseOldest();
   return message;
 }
 
 function send(message: FromThread): void {
-  port.postMessage(message, message.type === "batch" ? buffersOf(message.batch.events) : []);
+  port.postMessage(message);
 }
 
 async function segments(head: string) {
@@ -40,10 +41,10 @@ async function segments(head: string) {
 
 async function read(job: ReadJob): Promise<void> {
   try {
-    for await (const step of readFile(job, { normaliser, segments })) {
+    for await (const step of readFile(job, { normaliser, segments, allocate: memory.allocate })) {
       send(step.type === "batch" ? { ...step, batch: { ...step.batch, events: sendEvents(step.batch.events) } } : step);
-      if (step.type === "batch") unstoredBatches++;
-      while (unstoredBatches > BATCHES_AHEAD) await receive();
+      if (step.type === "batch") memory.lend(step.batch.events.numbers.buffer);
+      while (memory.lent > BATCHES_AHEAD) await receive();
     }
     send({ type: "done" });
   } catch (error) {

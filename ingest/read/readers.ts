@@ -9,7 +9,7 @@ import { AddressBook, type Lease } from "../../lib/reconcile/address-book";
 import { eventReceiver } from "./entry-link";
 import { readFile } from "./read-file";
 import type { ReadContext, ReadJob, ReadStep } from "./read-log";
-import { buffersOf, type FromThread, type ThreadData, type ToThread } from "./thread-messages";
+import type { FromThread, ThreadData, ToThread } from "./thread-messages";
 
 /** The build puts it beside the command line's bundle. Run from source, there is none, and reading stays on this thread. */
 const THREAD_SCRIPT = new URL("./reader-thread.js", import.meta.url);
@@ -39,6 +39,7 @@ export class Readers {
     );
   }
 
+  /** A batch's events are valid only until the next step is asked for. */
   read(job: ReadJob, sizeBytes: number): AsyncGenerator<ReadStep> {
     return sizeBytes >= THREAD_WORTHY_BYTES && existsSync(THREAD_SCRIPT) ? this.#readOnThread(job) : readFile(job, this.context);
   }
@@ -50,7 +51,7 @@ export class Readers {
       this.#thread = { worker, inbox: on(worker, "message"), receiveEvents: eventReceiver() };
     }
     const { worker, inbox, receiveEvents } = this.#thread;
-    const send = (message: ToThread) => worker.postMessage(message, message.type === "stored" ? message.spent : []);
+    const send = (message: ToThread) => worker.postMessage(message);
     let isIdle = false;
     send({ type: "read", job });
     try {
@@ -63,7 +64,7 @@ export class Readers {
         else if (message.type !== "batch") yield message;
         else {
           yield { type: "batch", batch: { ...message.batch, events: receiveEvents(message.batch.events) } };
-          send({ type: "stored", spent: buffersOf(message.batch.events) });
+          send({ type: "stored" });
           // While this thread is the slower one, the reader's messages would keep timers, signals and other threads from their turn.
           await nextTurn();
         }

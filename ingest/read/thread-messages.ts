@@ -12,8 +12,8 @@ export interface ThreadData {
 export type ToThread =
   | { type: "read"; job: ReadJob }
   | { type: "segments"; segments: Segment[] }
-  /** Where they have grown old, a batch's buffers would wait long to be freed. Sent back, they are young garbage. */
-  | { type: "stored"; spent: ArrayBuffer[] };
+  /** The oldest batch is done with, and the reader may overwrite its memory. */
+  | { type: "stored" };
 
 export type FromThread =
   | Exclude<ReadStep, { type: "batch" }>
@@ -21,8 +21,3 @@ export type FromThread =
   | { type: "ask"; head: string }
   | { type: "done" }
   | { type: "failed"; message: string; isUsage: boolean };
-
-/** What moves between threads without a copy. */
-export function buffersOf({ numbers, text }: SentEvents): ArrayBuffer[] {
-  return [numbers.buffer, text.buffer] as ArrayBuffer[];
-}

@@ -80,6 +80,9 @@ const encoder = new TextEncoder();
 
 const pathStartOf = (url: string) => Math.max(0, url.indexOf("/", "https://".length));
 
+/** Gives memory of at least this size for one batch. */
+export type Allocator = (bytes: number) => ArrayBufferLike;
+
 /** Packs one batch after another. */
 export class EventPacker {
   readonly #senders = new Entries<Sender, Sender>(REMEMBERED.senders, sameSender, ({ run, client }) => ({ run, client }));
@@ -102,6 +105,8 @@ export class EventPacker {
   #pieces: string[] = [];
   #count = 0;
   #rarities: PackedEvents["rarities"] = new Map();
+
+  constructor(private readonly allocate: Allocator = (bytes) => new ArrayBuffer(bytes)) {}
 
   senderOf(event: Sender): Slot<Sender> {
     return this.#senders.slotOf(event.run ?? event.client, event);
@@ -192,13 +197,19 @@ export class EventPacker {
   /** Hands over the batch, and starts the next. */
   finish(): PackedEvents {
     this.#closeText();
+    const [numberCount, textBytes] = [this.#count * ROW_WIDTH, this.#textEnds.at(-1) ?? 0];
+    const memory = this.allocate(numberCount * Float64Array.BYTES_PER_ELEMENT + textBytes);
+    const numbers = new Float64Array(memory, 0, numberCount);
+    const text = new Uint8Array(memory, numbers.byteLength, textBytes);
+    numbers.set(this.#numbers.subarray(0, numberCount));
+    text.set(this.#text.subarray(0, textBytes));
     const packed = {
       count: this.#count,
-      numbers: this.#numbers.slice(0, this.#count * ROW_WIDTH),
+      numbers,
       senders: this.#senders.take(),
       endpoints: this.#endpoints.take(),
       outcomes: this.#outcomes.take(),
-      text: this.#text.slice(0, this.#textEnds.at(-1)),
+      text,
       textEnds: this.#textEnds,
       rarities: this.#rarities,
     };
