@@ -1,16 +1,16 @@
 import type { EventKey } from "../../lib/event/event";
-import { type ExportFormat, joinEncoded } from "../../lib/export/encode";
+import { type ExportChunk, type ExportFormat, joinEncoded } from "../../lib/export/encode";
 import { type EncodedScan, encodeScan } from "../../lib/export/encode-events";
 import { EVENT_COLUMNS } from "../../lib/export/event-columns";
 import { withSharing } from "./destinations";
 import { type ExportRequest, PAGE_ROWS } from "./request";
 
-export function encodeEvents(request: ExportRequest, format: ExportFormat): AsyncGenerator<string> {
+export function encodeEvents(request: ExportRequest, format: ExportFormat): AsyncGenerator<ExportChunk> {
   return joinEncoded(EVENT_COLUMNS, encodedPages(request, format), format);
 }
 
-/** Asks for each page before it hands on the last, so that the store works while that one is sent. */
-async function* encodedPages(request: ExportRequest, format: ExportFormat): AsyncGenerator<string> {
+/** Asks for each page before it hands on the last, so that the store works while that one is encoded and sent. */
+async function* encodedPages(request: ExportRequest, format: ExportFormat): AsyncGenerator<Uint8Array> {
   const { store } = request;
   const filter = withSharing(request);
   function ask(after?: EventKey): Promise<EncodedScan> {
@@ -22,8 +22,8 @@ async function* encodedPages(request: ExportRequest, format: ExportFormat): Asyn
   }
 
   for (let coming: Promise<EncodedScan> | null = ask(); coming; ) {
-    const { text, resumeAfter }: EncodedScan = await coming;
+    const { bytes, resumeAfter }: EncodedScan = await coming;
     coming = resumeAfter && ask(resumeAfter);
-    yield text;
+    yield await bytes();
   }
 }

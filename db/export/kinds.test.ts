@@ -1,3 +1,4 @@
+import { text as textOf } from "node:stream/consumers";
 import { parse } from "csv-parse/sync";
 import { beforeAll, expect, test } from "vitest";
 import { anEvent } from "../../lib/event/testing/events";
@@ -6,11 +7,7 @@ import { EXPORT_KINDS, prepareExport } from "./kinds";
 
 const workspace = testWorkspace();
 
-async function text(kind, params, from = workspace) {
-  let whole = "";
-  for await (const chunk of prepareExport(EXPORT_KINDS.get(kind), params).chunks(from)) whole += chunk;
-  return whole;
-}
+const text = (kind, params, from = workspace) => textOf(prepareExport(EXPORT_KINDS.get(kind), params).chunks(from));
 
 const rows = async (kind, params = {}, from = workspace) => JSON.parse(await text(kind, { ...params, format: "json" }, from));
 

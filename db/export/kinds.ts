@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { UsageError } from "../../lib/errors";
-import { EXPORT_FORMATS, type ExportFormat, type ExportTable, encodeTable } from "../../lib/export/encode";
+import { EXPORT_FORMATS, type ExportChunk, type ExportFormat, type ExportTable, encodeTable } from "../../lib/export/encode";
 import type { EventFilter } from "../../lib/filter/filter";
 import { shorten } from "../../lib/text/printable";
 import { FILTER_NAMES } from "../../lib/view/carried";
@@ -29,7 +29,7 @@ export interface ExportKind {
   filters: readonly string[];
   options: Record<string, ExportOption>;
   scope: NonNullable<EventFilter["scope"]>;
-  encode(request: ExportRequest, format: ExportFormat): AsyncGenerator<string>;
+  encode(request: ExportRequest, format: ExportFormat): AsyncGenerator<ExportChunk>;
 }
 
 const EVENT_FILTERS = ["from", "to", ...FILTER_NAMES, "scope"];
@@ -101,7 +101,7 @@ export const EXPORT_KINDS = new Map<string, ExportKind>(
 
 export interface PreparedExport {
   format: ExportFormat;
-  chunks(workspace: Workspace): AsyncGenerator<string>;
+  chunks(workspace: Workspace): AsyncGenerator<ExportChunk>;
 }
 
 /** Refuses any parameter that it does not understand, since ignoring a filter would export the wrong rows. */

@@ -3,6 +3,9 @@ import { csvHeader, csvLines, type ExportColumn, rowWriter } from "./csv";
 export const EXPORT_FORMATS = ["csv", "json"] as const;
 export type ExportFormat = (typeof EXPORT_FORMATS)[number];
 
+/** Part of a file: text, or its bytes in UTF-8. */
+export type ExportChunk = string | Uint8Array;
+
 export interface ExportTable<Row> {
   columns: readonly ExportColumn<Row>[];
   pages: AsyncIterable<readonly Row[]> | Iterable<readonly Row[]>;
@@ -27,16 +30,18 @@ export function encodeRows<Row>(table: Omit<ExportTable<Row>, "pages">, rows: re
  * Makes a file of texts from `encodeRows`. Nothing comes before the first has arrived,
  * so a store that cannot answer gives an error and not a file that looks empty.
  */
-export async function* joinEncoded<Row>(
+export async function* joinEncoded<Row, Text extends ExportChunk>(
   columns: readonly ExportColumn<Row>[],
-  texts: AsyncIterable<string>,
+  texts: AsyncIterable<Text>,
   format: ExportFormat,
-): AsyncGenerator<string> {
+): AsyncGenerator<Text | string> {
   const [start, between] = format === "csv" ? [csvHeader(columns), ""] : ["[\n", ",\n"];
   let started = false;
   for await (const text of texts) {
-    if (text === "") continue;
-    yield (started ? between : start) + text;
+    if (text.length === 0) continue;
+    const before = started ? between : start;
+    if (before) yield before;
+    yield text;
     started = true;
   }
   if (format === "json") yield started ? "\n]\n" : "[]\n";

@@ -8,4 +8,7 @@ export type ThreadQuestion =
   | { scan: ScanQuery }
   | { encodeScan: [ScanQuery, ExportFormat] };
 
+/** What is known of an answer while the thread is still at work on it. */
+export type ThreadNotice = { notice: unknown };
+
 export type ThreadAnswer = { result: unknown } | { failure: string };

@@ -1,8 +1,18 @@
-import { once } from "node:events";
+import { on } from "node:events";
 import { Worker } from "node:worker_threads";
-import type { ThreadAnswer, ThreadQuestion } from "./messages";
+import type { ThreadAnswer, ThreadNotice, ThreadQuestion } from "./messages";
 
 const THREAD_LIMITS = { maxYoungGenerationSizeMb: 12 };
+
+type NoticeListener = (notice: unknown) => void;
+
+async function answerFrom(thread: Worker, onNotice?: NoticeListener): Promise<ThreadAnswer> {
+  for await (const [message] of on(thread, "message", { close: ["exit"] }) as AsyncIterable<[ThreadAnswer | ThreadNotice]>) {
+    if (!("notice" in message)) return message;
+    onNotice?.(message.notice);
+  }
+  throw new Error("A thread ended without an answer.");
+}
 
 /** Threads that each answer one question at a time through a connection of their own. Idle ones let the process end. */
 export class QuestionPool {
@@ -18,19 +28,19 @@ export class QuestionPool {
     this.#idle = Array.from({ length: threads }, () => null);
   }
 
-  async ask<Result>(question: ThreadQuestion): Promise<Result> {
-    const answer = await this.#answerOn(await this.#take(), question);
+  async ask<Result>(question: ThreadQuestion, onNotice?: NoticeListener): Promise<Result> {
+    const answer = await this.#answerOn(await this.#take(), question, onNotice);
     if ("failure" in answer) throw new Error(answer.failure);
     return answer.result as Result;
   }
 
-  async #answerOn(taken: Worker | null, question: ThreadQuestion): Promise<ThreadAnswer> {
+  async #answerOn(taken: Worker | null, question: ThreadQuestion, onNotice?: NoticeListener): Promise<ThreadAnswer> {
     let thread = taken;
     try {
       thread ??= new Worker(this.script, { workerData: this.databasePath, resourceLimits: THREAD_LIMITS });
       thread.ref();
       thread.postMessage(question);
-      const [answer] = await once(thread, "message");
+      const answer = await answerFrom(thread, onNotice);
       thread.unref();
       return answer;
     } catch (error) {

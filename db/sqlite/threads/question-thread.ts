@@ -4,7 +4,7 @@ import { messageOf } from "../../../lib/errors";
 import { encodeScan } from "../../../lib/export/encode-events";
 import type { EventReader } from "../../../lib/store/event-store";
 import { openEventReader } from "../open-event-reader";
-import type { ThreadAnswer, ThreadQuestion } from "./messages";
+import type { ThreadAnswer, ThreadNotice, ThreadQuestion } from "./messages";
 
 /** Holds the totals of a week, which the questions of one page read again and again. */
 const CACHE_KIB = 16 * 1024;
@@ -12,20 +12,28 @@ const CACHE_KIB = 16 * 1024;
 const port = parentPort as MessagePort;
 let reader: EventReader | undefined;
 
-function resultOf(question: ThreadQuestion): Promise<unknown> {
+/** The result, and the memory that it takes with it. */
+async function resultOf(question: ThreadQuestion): Promise<[result: unknown, moved?: ArrayBuffer[]]> {
   reader ??= openEventReader(workerData as string, CACHE_KIB).reader;
-  if ("aggregate" in question) return reader.aggregate(question.aggregate);
-  if ("encodeScan" in question) return encodeScan(reader, ...question.encodeScan);
-  return "scan" in question ? reader.scan(question.scan) : reader.histogram(...question.histogram);
+  if ("aggregate" in question) return [await reader.aggregate(question.aggregate)];
+  if ("histogram" in question) return [await reader.histogram(...question.histogram)];
+  if ("scan" in question) return [await reader.scan(question.scan)];
+  const page = await encodeScan(reader, ...question.encodeScan);
+  send({ notice: page.resumeAfter });
+  const bytes = await page.bytes();
+  return [bytes, [bytes.buffer]];
 }
 
-async function answer(question: ThreadQuestion): Promise<ThreadAnswer> {
+function send(message: ThreadAnswer | ThreadNotice, moved?: ArrayBuffer[]): void {
+  port.postMessage(message, moved);
+}
+
+for await (const [question] of on(port, "message") as AsyncIterable<[ThreadQuestion]>) {
   try {
-    return { result: await resultOf(question) };
+    const [result, moved] = await resultOf(question);
+    send({ result }, moved);
   } catch (error) {
     // The driver's errors lose their message between threads.
-    return { failure: messageOf(error) };
+    send({ failure: messageOf(error) });
   }
 }
-
-for await (const [question] of on(port, "message") as AsyncIterable<[ThreadQuestion]>) port.postMessage(await answer(question));

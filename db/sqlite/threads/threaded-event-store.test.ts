@@ -101,5 +101,5 @@ test("an export whose next page fails while the client is slow ends in that erro
   const chunks = exported(store, "csv");
   await chunks.next();
   await setTimeout(10);
-  await expect(chunks.next()).rejects.toThrow("disk I/O error");
+  await expect(text(chunks)).rejects.toThrow("disk I/O error");
 });

@@ -1,6 +1,6 @@
 import { availableParallelism } from "node:os";
 import type Sqlite from "better-sqlite3";
-import type { StoredEvent } from "../../../lib/event/event";
+import type { EventKey, StoredEvent } from "../../../lib/event/event";
 import type { ExportFormat } from "../../../lib/export/encode";
 import type { EncodedScan } from "../../../lib/export/encode-events";
 import type { EventFilter } from "../../../lib/filter/filter";
@@ -38,7 +38,12 @@ export class ThreadedEventStore extends SqliteEventStore {
   }
 
   encodeScan(query: ScanQuery, format: ExportFormat) {
-    return this.#pool.ask<EncodedScan>({ encodeScan: [query, format] });
+    return new Promise<EncodedScan>((resolve, reject) => {
+      const bytes = this.#pool.ask<Uint8Array<ArrayBuffer>>({ encodeScan: [query, format] }, (lastKey) =>
+        resolve({ resumeAfter: lastKey as EventKey | null, bytes: () => bytes }),
+      );
+      bytes.catch(reject);
+    });
   }
 
   override close() {
