@@ -12,7 +12,8 @@ CREATE TABLE `alerts` (
 	`last_signal_ms` integer NOT NULL
 );
 --> statement-breakpoint
-CREATE INDEX `alerts_by_severity` ON `alerts` (`severity`,`last_signal_ms`);--> statement-breakpoint
+CREATE INDEX `alerts_by_severity` ON `alerts` (`severity`,`last_signal_ms`,`state`,`signal_count`,`id`);--> statement-breakpoint
+CREATE INDEX `alerts_naming_others` ON `alerts` (`id`) WHERE (subject_type != 'domain' OR instr(domains, ',') > 0);--> statement-breakpoint
 CREATE TABLE `detected_days` (
 	`day` integer PRIMARY KEY NOT NULL,
 	`revision` integer NOT NULL,

@@ -1,7 +1,11 @@
+import { sql } from "drizzle-orm";
 import { index, integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
 import { ALERT_STATES, SEVERITIES, SIGNAL_KINDS, type Subject } from "../../lib/alert/alert";
 
 /** Detection writes every column but `state`. An alert that loses all its signals is deleted, unless it was ever triaged. */
+/** Holds for the few alerts that may name other domains than their subject. */
+export const NAMES_OTHER_DOMAINS = sql`(subject_type != 'domain' OR instr(domains, ',') > 0)`;
+
 export const alerts = sqliteTable(
   "alerts",
   {
@@ -18,7 +22,11 @@ export const alerts = sqliteTable(
     firstSignalMs: integer("first_signal_ms").notNull(),
     lastSignalMs: integer("last_signal_ms").notNull(),
   },
-  (table) => [index("alerts_by_severity").on(table.severity, table.lastSignalMs)],
+  (table) => [
+    // Every page counts the inbox, and this spares it the table.
+    index("alerts_by_severity").on(table.severity, table.lastSignalMs, table.state, table.signalCount, table.id),
+    index("alerts_naming_others").on(table.id).where(NAMES_OTHER_DOMAINS),
+  ],
 );
 
 /** Derived from events, and replaced whenever they change. Nothing may refer to a signal's row. */

@@ -1,12 +1,12 @@
 import { and, count, desc, eq, gt, gte, inArray, isNull, lt, not, or, type SQL, sql } from "drizzle-orm";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
-import { SEVERITIES, severityRank } from "../../lib/alert/alert";
+import { alertIdOf, SEVERITIES, severityRank } from "../../lib/alert/alert";
 import type { AlertQuery } from "../../lib/triage/alert-query";
 import { type Alert, activeSeverity, type Headline, headlineOf, isAtLeast, isSuppressed } from "../../lib/triage/alert-record";
 import { INBOX } from "../../lib/triage/inbox";
 import { covers } from "../../lib/triage/suppression";
 import type { Database } from "../database";
-import { alerts, signals } from "../schema/alerts";
+import { alerts, NAMES_OTHER_DOMAINS, signals } from "../schema/alerts";
 import { suppressions, triageEntries } from "../schema/triage";
 
 export interface Page {
@@ -122,11 +122,10 @@ function conditions(db: Database, query: AlertQuery, nowMs: number): SQL | undef
 }
 
 function namesDomain(domains: readonly string[]): SQL {
-  const wanted = sql`select value from json_each(${JSON.stringify(domains)})`;
-  // Unpacking the list of every alert is slow, and nearly all name only their subject.
-  return sql`((${alerts.subjectType} = 'domain' and ${alerts.subject} in (${wanted}))
-    or ((${alerts.subjectType} != 'domain' or instr(${alerts.domains}, ',') > 0)
-      and exists (select 1 from json_each(${alerts.domains}) named where named.value in (${wanted}))))`;
+  const ownIds = domains.map((name) => alertIdOf({ type: "domain", name }));
+  return sql`${alerts.id} in (select value from json_each(${JSON.stringify(ownIds)}) union all
+    select other.id from ${alerts} other indexed by alerts_naming_others where ${NAMES_OTHER_DOMAINS}
+      and exists (select 1 from json_each(other.domains) where value in (select value from json_each(${JSON.stringify(domains)}))))`;
 }
 
 function mentions(db: Database, word: string): SQL | undefined {
