@@ -41,9 +41,17 @@ const OUTCOME_COLUMNS = {
   seenByProxy: "k.scope = 2",
 };
 
+/** Rows with the dictionary entries that they name. They cost a fraction of their events to copy to another thread. */
+export interface EventRows {
+  rows: EventRow[];
+  endpoints: Map<Value | undefined, Endpoint>;
+  senders: Map<Value | undefined, Sender & Pick<StoredEvent, "eval" | "task">>;
+  outcomes: Map<Value | undefined, Outcome>;
+}
+
 /** Reads each dictionary entry once for the page, which costs far less than joining its text to every row. */
-export function decodeEvents(connection: Connection, rows: EventRow[]): StoredEvent[] {
-  const entries = <Entry>(columns: Record<keyof Entry, string>, from: string, position: 2 | 3 | 4) => {
+export function withEntries(connection: Connection, rows: EventRow[]): EventRows {
+  const entries = <Entry>(columns: Record<keyof NoInfer<Entry>, string>, from: string, position: 2 | 3 | 4) => {
     const ids = JSON.stringify([...new Set(rows.map((row) => row[position]))]);
     const names = Object.keys(columns);
     const found = new Map<Value | undefined, Entry>();
@@ -57,14 +65,15 @@ export function decodeEvents(connection: Connection, rows: EventRow[]): StoredEv
     );
     return found;
   };
-  const endpoints = entries<Endpoint>(ENDPOINT_COLUMNS, "endpoints t CROSS JOIN domains d ON d.id = t.domain_id", 2);
-  const senders = entries<Sender & Pick<StoredEvent, "eval" | "task">>(
-    SENDER_COLUMNS,
-    "senders t CROSS JOIN actors a ON a.id = t.actor_id",
-    3,
-  );
-  const outcomes = entries<Outcome>(OUTCOME_COLUMNS, "outcomes t CROSS JOIN kinds k ON k.id = t.kind_id", 4);
+  return {
+    rows,
+    endpoints: entries(ENDPOINT_COLUMNS, "endpoints t CROSS JOIN domains d ON d.id = t.domain_id", 2),
+    senders: entries(SENDER_COLUMNS, "senders t CROSS JOIN actors a ON a.id = t.actor_id", 3),
+    outcomes: entries(OUTCOME_COLUMNS, "outcomes t CROSS JOIN kinds k ON k.id = t.kind_id", 4),
+  };
+}
 
+export function decodeEvents({ rows, endpoints, senders, outcomes }: EventRows): StoredEvent[] {
   return rows.map((row) => {
     const [timeMs, fingerprint, endpointId, senderId, outcomeId, durationMs, sourceLine, bytesSent, bytesReceived, path] = row;
     const [endpoint, sender, outcome] = [endpoints.get(endpointId), senders.get(senderId), outcomes.get(outcomeId)];

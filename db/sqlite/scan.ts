@@ -1,14 +1,13 @@
-import type { StoredEvent } from "../../lib/event/event";
 import type { EventFilter } from "../../lib/filter/filter";
 import type { ScanQuery } from "../../lib/store/query";
 import { MINUTE_MS, type Period, periodOfDays } from "../../lib/time/periods";
 import { dayRange, periodOf, withDomainsOfHosts } from "./conditions";
 import type { Connection } from "./connection";
-import { decodeEvents, EVENT_ROW_COLUMNS, type EventRow } from "./decode-events";
+import { EVENT_ROW_COLUMNS, type EventRow, type EventRows, withEntries } from "./decode-events";
 import { EVENT_JOINS, eventConditions, eventsWithin, indexedEvents, isIndexed, stretchesByDay } from "./event-rows";
 import { allOf, Bindings, joinsFor } from "./statement";
 
-export function scan(connection: Connection, query: ScanQuery): StoredEvent[] {
+export function scan(connection: Connection, query: ScanQuery): EventRows {
   const { after, limit, newestFirst = false } = query;
   const period = periodOf(query.filter);
   if (after && newestFirst) period.toMs = Math.min(period.toMs, after.timeMs + 1);
@@ -31,7 +30,7 @@ export function scan(connection: Connection, query: ScanQuery): StoredEvent[] {
     connection.each<EventRow>(EVENT_ROW_COLUMNS, sql, bind.values, (...row) => rows.push(row));
     if (rows.length >= limit) break;
   }
-  return decodeEvents(connection, rows);
+  return withEntries(connection, rows);
 }
 
 /** Gives the tables of some events `t`. A scan reads its parts in order until it has enough. */

@@ -8,6 +8,7 @@ import { dayOf, type Period } from "../../lib/time/periods";
 import { aggregate, histogram } from "./aggregate";
 import { Connection } from "./connection";
 import { closedRollups, DayChanges } from "./day-changes";
+import { decodeEvents, type EventRows } from "./decode-events";
 import { createEncoder, type EncodedEvents, type Encoder } from "./dictionaries";
 import { EncodedFacts } from "./event-facts";
 import { hasSegment, readFiles, readRemarks, readSegments, readWorkers, recordSegment, saveWorker } from "./ledger";
@@ -44,6 +45,10 @@ export class SqliteEventStore implements EventStore {
   }
 
   async scan(query: ScanQuery) {
+    return decodeEvents(await this.scanRows(query));
+  }
+
+  async scanRows(query: ScanQuery): Promise<EventRows> {
     return this.#connection.reading(() => scan(this.#connection, query));
   }
 

@@ -5,7 +5,7 @@ import type { AggregateQuery, Dimension, Measure, ScanQuery } from "../../../lib
 export type ThreadQuestion =
   | { aggregate: AggregateQuery<Dimension, Measure> }
   | { histogram: [EventFilter, Measure] }
-  | { scan: ScanQuery }
+  | { scanRows: ScanQuery }
   | { encodeScan: [ScanQuery, ExportFormat] };
 
 /** What is known of an answer while the thread is still at work on it. */

@@ -2,22 +2,21 @@ import { on } from "node:events";
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { messageOf } from "../../../lib/errors";
 import { encodeScan } from "../../../lib/export/encode-events";
-import type { EventReader } from "../../../lib/store/event-store";
-import { openEventReader } from "../open-event-reader";
+import { openEventReader, type SqliteEventReader } from "../open-event-reader";
 import type { ThreadAnswer, ThreadNotice, ThreadQuestion } from "./messages";
 
 /** Holds the totals of a week, which the questions of one page read again and again. */
 const CACHE_KIB = 16 * 1024;
 
 const port = parentPort as MessagePort;
-let reader: EventReader | undefined;
+let reader: SqliteEventReader | undefined;
 
 /** The result, and the memory that it takes with it. */
 async function resultOf(question: ThreadQuestion): Promise<[result: unknown, moved?: ArrayBuffer[]]> {
   reader ??= openEventReader(workerData as string, CACHE_KIB).reader;
   if ("aggregate" in question) return [await reader.aggregate(question.aggregate)];
   if ("histogram" in question) return [await reader.histogram(...question.histogram)];
-  if ("scan" in question) return [await reader.scan(question.scan)];
+  if ("scanRows" in question) return [await reader.scanRows(question.scanRows)];
   const page = await encodeScan(reader, ...question.encodeScan);
   send({ notice: page.resumeAfter });
   const bytes = await page.bytes();

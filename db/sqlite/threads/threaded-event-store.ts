@@ -1,19 +1,18 @@
 import { availableParallelism } from "node:os";
 import type Sqlite from "better-sqlite3";
-import type { EventKey, StoredEvent } from "../../../lib/event/event";
+import type { EventKey } from "../../../lib/event/event";
 import type { ExportFormat } from "../../../lib/export/encode";
 import type { EncodedScan } from "../../../lib/export/encode-events";
 import type { EventFilter } from "../../../lib/filter/filter";
 import type { AggregateQuery, Dimension, Measure, Row, ScanQuery, VolumeBucket } from "../../../lib/store/query";
+import type { EventRows } from "../decode-events";
 import { SqliteEventStore } from "../sqlite-event-store";
 import { QuestionPool } from "./question-pool";
 
 /** With two, one long question leaves a thread for pages. A page seldom has more than four to ask at once. */
 const THREADS = Math.max(2, Math.min(4, availableParallelism()));
-/** This connection is left with long scans and decisions. */
+/** This connection is left with decisions, runs and the ledger. */
 const CACHE_KIB = 16 * 1024;
-/** Copying more events than this between threads would cost more than reading them here. */
-const MAX_COPIED_EVENTS = 500;
 
 /** A server's store. It answers on other threads, so that a page's questions run side by side and a long one holds up nobody else. */
 export class ThreadedEventStore extends SqliteEventStore {
@@ -33,8 +32,8 @@ export class ThreadedEventStore extends SqliteEventStore {
     return this.#pool.ask<VolumeBucket[]>({ histogram: [filter, measure] });
   }
 
-  override scan(query: ScanQuery) {
-    return query.limit > MAX_COPIED_EVENTS ? super.scan(query) : this.#pool.ask<StoredEvent[]>({ scan: query });
+  override scanRows(query: ScanQuery) {
+    return this.#pool.ask<EventRows>({ scanRows: query });
   }
 
   encodeScan(query: ScanQuery, format: ExportFormat) {
