@@ -1,3 +1,4 @@
+import { sumOf } from "../../lib/collections";
 import type { EventFilter } from "../../lib/filter/filter";
 import type { EventReader } from "../../lib/store/event-store";
 import { DAY_MS, HOUR_MS, type Period } from "../../lib/time/periods";
@@ -55,8 +56,21 @@ export async function latestSharedPart(
   for (let found = 0; fromMs > filter.fromMs; ) {
     if (2 * found > limit) return { fromMs, toMs };
     const step = { fromMs: Math.max(filter.fromMs, fromMs - Math.max(HOUR_MS, toMs - fromMs)), toMs: fromMs };
-    found += (await measure(reader, { ...filter, ...step, shared: true }, ["events"])).events;
+    const counts = await Promise.all(
+      halves(step).map((half) => measure(reader, { ...filter, ...half, shared: true }, ["events"])),
+    );
+    found += sumOf(counts, (count) => count.events);
     fromMs = step.fromMs;
   }
   return null;
+}
+
+/** Two questions can be answered side by side. A store reads whole days, so the cut is at a midnight. */
+function halves({ fromMs, toMs }: Period): Period[] {
+  const middleMs = Math.round((fromMs + toMs) / 2 / DAY_MS) * DAY_MS;
+  if (middleMs <= fromMs || middleMs >= toMs) return [{ fromMs, toMs }];
+  return [
+    { fromMs, toMs: middleMs },
+    { fromMs: middleMs, toMs },
+  ];
 }

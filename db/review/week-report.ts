@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { and, countDistinct, eq, gte, lt } from "drizzle-orm";
 import { ALERT_STATES } from "../../lib/alert/alert";
 import { type AlertNote, WEEK_MEASURES, type WeekReport, type WeekTotals } from "../../lib/review/week-report";
@@ -27,7 +28,12 @@ export async function weekReport(workspace: Workspace, week: Period, logs: Perio
   const stamp = (await weekStamps(workspace, week))(week.fromMs);
   const logged = { fromMs: week.fromMs, toMs: logs.toMs > week.fromMs ? Math.min(week.toMs, logs.toMs) : week.toMs };
   const compared = logs.fromMs <= week.fromMs - WEEK_MS ? { fromMs: logged.fromMs - WEEK_MS, toMs: logged.toMs - WEEK_MS } : null;
-  const [totalsNow, totalsBefore] = await Promise.all([totals(store, logged), compared && totals(store, compared)]);
+  const [totalsNow, totalsBefore, alerts] = await Promise.all([
+    totals(store, logged),
+    compared && totals(store, compared),
+    // This thread reads these while others answer the store's questions.
+    nextTurn().then(() => alertsOf(db, week, nowMs)),
+  ]);
   const basis = { logged, compared, totals: totalsNow, totalsBefore };
   const [rising, newlyWritten, added, top, histogram, histogramBefore, coverage] = await Promise.all([
     risingDestinations(workspace, { ...basis, nowMs }),
@@ -39,7 +45,6 @@ export async function weekReport(workspace: Workspace, week: Period, logs: Perio
     coverageOf(store, logged),
   ]);
   const learning = { days: Math.max(0, (week.fromMs - logs.fromMs) / DAY_MS), of: workspace.settings.detection.learning_days };
-  const decided = findHeadlines(db, { ...week, states: DECIDED_STATES, severities: ["medium", "high", "critical"] }, nowMs);
 
   return {
     ...basis,
@@ -50,6 +55,20 @@ export async function weekReport(workspace: Workspace, week: Period, logs: Perio
     top,
     histogram,
     histogramBefore,
+    ...alerts,
+    new: added,
+    rising,
+    newlyWritten,
+  };
+}
+
+function alertsOf(
+  db: Database,
+  week: Period,
+  nowMs: number,
+): Pick<WeekReport, "open" | "decided" | "suppressions" | "lowSignals"> {
+  const decided = findHeadlines(db, { ...week, states: DECIDED_STATES, severities: ["medium", "high", "critical"] }, nowMs);
+  return {
     open: alertNotes(db, findHeadlines(db, { ...INBOX, toMs: week.toMs }, nowMs)),
     decided: alertNotes(db, decided),
     suppressions: activeSuppressions(db, nowMs),
@@ -59,14 +78,15 @@ export async function weekReport(workspace: Workspace, week: Period, logs: Perio
       .where(and(eq(signals.severity, "low"), gte(signals.atMs, week.fromMs), lt(signals.atMs, week.toMs)))
       .groupBy(signals.kind)
       .all(),
-    new: added,
-    rising,
-    newlyWritten,
   };
 }
 
 async function totals(store: EventReader, period: Period): Promise<WeekTotals> {
-  return { ...(await measure(store, period, WEEK_MEASURES)), ...(await measure(store, period, ["actors", "runs", "domains"])) };
+  const [reach, sums] = await Promise.all([
+    measure(store, period, ["actors", "runs", "domains"]),
+    measure(store, period, WEEK_MEASURES),
+  ]);
+  return { ...sums, ...reach };
 }
 
 async function topDestinations(workspace: Workspace, logged: Period, compared: Period | null): Promise<WeekReport["top"]> {

@@ -79,18 +79,17 @@ export async function findChannels({ db, store }: ChannelSources, wanted: Channe
   };
 }
 
-/** Which of the resources that some signals name were shared by the time of the last. The signals are in time order. */
+/** Which of the resources that some signals name, one each, were shared by the time of the last. The signals are in time order. */
 async function sharedAmong(
   store: EventReader,
   named: readonly { domain: string; resources: string[]; sinceMs: number; atMs: number }[],
 ): Promise<Set<string | null>> {
   const fromMs = named.reduce((earliest, { sinceMs }) => Math.min(earliest, sinceMs), Number.POSITIVE_INFINITY);
-  const found = new Set<string | null>();
-  for (const { domain, resources, atMs } of named.length <= MAX_SINGLE_LOOKUPS ? named : []) {
-    if (resources.every((resource) => found.has(resource))) continue;
-    const filter = { domains: [domain], resources, fromMs, toMs: atMs + 1, shared: true as const };
-    for (const { resource } of await store.scan({ filter, limit: 1, newestFirst: true })) found.add(resource);
-  }
+  const latest = new Map((named.length <= MAX_SINGLE_LOOKUPS ? named : []).map((signal) => [signal.resources[0], signal]));
+  const lookups = [...latest.values()].map(({ domain, resources, atMs }) =>
+    store.scan({ filter: { domains: [domain], resources, fromMs, toMs: atMs + 1, shared: true }, limit: 1, newestFirst: true }),
+  );
+  const found = new Set((await Promise.all(lookups)).flat().map(({ resource }) => resource));
 
   const resources = named.flatMap((signal) => signal.resources).filter((resource) => !found.has(resource));
   if (resources.length === 0) return found;

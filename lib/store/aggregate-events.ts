@@ -14,7 +14,8 @@ interface Group {
 
 const passed = (event: StoredEvent) => event.decision !== "denied";
 const wrote = (event: StoredEvent) => passed(event) && isWrite(event.access);
-const count = (test: (event: StoredEvent) => boolean) => (events: Events) => events.filter(test).length;
+const count = (test: (event: StoredEvent) => boolean) => (events: Events) =>
+  events.reduce((sum, event) => sum + Number(test(event)), 0);
 const countDistinct = (keyOf: (event: StoredEvent) => string | null) => (events: Events) => distinct(events.map(keyOf)).length;
 const sumKnown = (size: "bytesSent" | "bytesReceived") => (events: Events) =>
   events.reduce<number | null>((sum, event) => (passed(event) && event[size] !== null ? (sum ?? 0) + event[size] : sum), null);
@@ -57,9 +58,7 @@ export function aggregateEvents<D extends Dimension, M extends Measure>(
 ): Row<D, M>[] {
   let groups: Group[] = [{ cells: [], members: events }];
   for (const read of by.map(dimensionReader)) {
-    groups = groups.flatMap(({ cells, members }) =>
-      Array.from(groupBy(members, read), ([cell, some]) => ({ cells: [...cells, cell], members: some })),
-    );
+    groups = split(groups, read);
   }
   for (const measure of measures) {
     const { min, below } = having[measure] ?? {};
@@ -78,12 +77,24 @@ export function aggregateEvents<D extends Dimension, M extends Measure>(
     .map((group) => ({ cells: group.cells, members: group.members, rank: rankOf(group) }))
     .sort((a, b) => compareCells(a.rank, b.rank, orderBy?.descending) || compareLists(a.cells, b.cells))
     .slice(offset, limit === undefined ? undefined : offset + limit)
-    .map(({ cells, members }) =>
-      Object.fromEntries([
-        ...by.map((dimension, index) => [dimension, cells[index]]),
-        ...measures.map((measure) => [measure, MEASURES[measure](members)]),
-      ]),
-    );
+    .map(({ cells, members }) => {
+      const row: Record<string, Cell | undefined> = {};
+      for (const [index, dimension] of by.entries()) row[dimension] = cells[index];
+      for (const measure of measures) row[measure] = MEASURES[measure](members);
+      return row as Row<D, M>;
+    });
+}
+
+function split(groups: readonly Group[], read: (event: StoredEvent) => Cell): Group[] {
+  const parts: Group[] = [];
+  for (const { cells, members } of groups) {
+    const first = members[0] && read(members[0]);
+    // One dimension often follows from another, as a run's eval does, and a map for each of thousands of groups is slow.
+    const isUniform = first !== undefined && members.every((event) => read(event) === first);
+    if (isUniform) parts.push({ cells: [...cells, first], members });
+    else for (const [cell, some] of groupBy(members, read)) parts.push({ cells: [...cells, cell], members: some });
+  }
+  return parts;
 }
 
 /** Null comes last in either direction. */
