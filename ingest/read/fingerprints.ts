@@ -1,7 +1,11 @@
 import { hash53, hashBytes } from "../../lib/event/hash";
 
 const REMEMBERED_LINES = 1 << 13;
+const RING_MASK = REMEMBERED_LINES - 1;
 const BUCKETS = REMEMBERED_LINES * 4;
+const START_WORDS = 4;
+
+const bucketOf = (hash: number) => hash & (BUCKETS - 1);
 
 let scratch = Buffer.alloc(4096);
 let scratchView = new DataView(scratch.buffer);
@@ -18,6 +22,8 @@ export class Fingerprints {
   readonly #latestIn = new Int32Array(BUCKETS);
   /** Lines are counted from beyond the ring's reach, so that an empty bucket names a forgotten line. The count may wrap around. */
   #line = REMEMBERED_LINES;
+  #unlinked = 0;
+  readonly #highestStart = new Uint32Array(START_WORDS);
 
   of(line: string): number {
     // A UTF-16 unit takes at most three bytes.
@@ -30,24 +36,43 @@ export class Fingerprints {
 
   ofBytes(view: DataView, start: number, end: number): number {
     const hash = hashBytes(view, start, end);
-    const line = (this.#line + 1) | 0;
-    const bucket = hash & (BUCKETS - 1);
-    const latest = this.#latestIn[bucket] as number;
-    let earlier = 0;
-    for (let other = latest, lastAge = 0; ; other = this.#previous[other & (REMEMBERED_LINES - 1)] as number) {
-      const age = (line - other) | 0;
-      if (age <= lastAge || age > REMEMBERED_LINES) break;
-      lastAge = age;
-      if (this.#hashes[other & (REMEMBERED_LINES - 1)] !== hash) continue;
-      earlier = (this.#repeats[other & (REMEMBERED_LINES - 1)] as number) + 1;
-      break;
-    }
-    const at = line & (REMEMBERED_LINES - 1);
-    this.#hashes[at] = hash;
-    this.#repeats[at] = earlier;
-    this.#previous[at] = latest;
-    this.#latestIn[bucket] = line;
-    this.#line = line;
+    const earlier = this.#startsHighest(view, start, end) ? 0 : this.#countOf(hash);
+    this.#line = (this.#line + 1) | 0;
+    this.#hashes[this.#line & RING_MASK] = hash;
+    this.#repeats[this.#line & RING_MASK] = earlier;
+    if (this.#unlinked < REMEMBERED_LINES) this.#unlinked++;
     return earlier === 0 ? hash : hash53(`${hash} again`, earlier);
+  }
+
+  /** A line that sorts after all before it repeats none. Most lines that start with their time do, and a search would miss the cache. */
+  #startsHighest(view: DataView, start: number, end: number): boolean {
+    const highest = this.#highestStart;
+    if (end - start < highest.byteLength) return false;
+    let word = 0;
+    while (word < START_WORDS && view.getUint32(start + 4 * word) === highest[word]) word++;
+    if (word === START_WORDS || view.getUint32(start + 4 * word) < (highest[word] as number)) return false;
+    for (; word < START_WORDS; word++) highest[word] = view.getUint32(start + 4 * word);
+    return true;
+  }
+
+  #countOf(hash: number): number {
+    this.#link();
+    let lastAge = -1;
+    for (let line = this.#latestIn[bucketOf(hash)] as number; ; line = this.#previous[line & RING_MASK] as number) {
+      const age = (this.#line - line) | 0;
+      if (age <= lastAge || age >= REMEMBERED_LINES) return 0;
+      if (this.#hashes[line & RING_MASK] === hash) return (this.#repeats[line & RING_MASK] as number) + 1;
+      lastAge = age;
+    }
+  }
+
+  /** Puts the latest lines into their buckets. */
+  #link(): void {
+    for (; this.#unlinked > 0; this.#unlinked--) {
+      const line = (this.#line + 1 - this.#unlinked) | 0;
+      const bucket = bucketOf(this.#hashes[line & RING_MASK] as number);
+      this.#previous[line & RING_MASK] = this.#latestIn[bucket] as number;
+      this.#latestIn[bucket] = line;
+    }
   }
 }
