@@ -4,27 +4,20 @@ import type { Endpoint, Outcome, PackedEvents, Sender } from "../../lib/event/pa
 import type { Connection, Value } from "./connection";
 import type { RowInserter } from "./row-inserter";
 
-export interface SenderIds {
-  id: number;
-  actorId: number;
-  eval: string;
-}
-export interface EndpointIds {
-  id: number;
-  domainId: number;
-}
-export interface OutcomeIds {
-  id: number;
-  kindId: number;
-  wrote: boolean;
-}
-
-/** Packed events with the ids of their senders, endpoints and outcomes, at the same positions. */
+/**
+ * Packed events with the ids of their senders, endpoints and outcomes, at the same positions. They are in flat lists, which stay in
+ * the processor's cache where thousands of small objects would not.
+ */
 export interface EncodedEvents {
   packed: PackedEvents;
-  senders: SenderIds[];
-  endpoints: EndpointIds[];
-  outcomes: OutcomeIds[];
+  senderIds: Int32Array;
+  actorIds: Int32Array;
+  evals: string[];
+  endpointIds: Int32Array;
+  domainIds: Int32Array;
+  outcomeIds: Int32Array;
+  kindIds: Int32Array;
+  wrote: boolean[];
 }
 
 /** Finds the row of a table that has some values. Those that it has to add are inserted together, by `finish`. */
@@ -98,15 +91,15 @@ export function createEncoder(connection: Connection): Encoder {
   const kinds = dictionary("kinds", "method scope decision access source layer blind_spot run_evidence internal");
   const outcomes = dictionary("outcomes", "kind_id source_file access_reason status");
 
-  const senderIds = remembered(({ run, client }: Sender) => {
+  const idsOfSender = remembered(({ run, client }: Sender) => {
     const actorId = actors.idOf([run ?? client, run]);
     return { id: senders.idOf([actorId, client], !actors.isJustAdded(actorId)), actorId };
   });
-  const endpointIds = remembered(({ domain, host, port, destIp, origin }: Endpoint): EndpointIds => {
+  const idsOfEndpoint = remembered(({ domain, host, port, destIp, origin }: Endpoint) => {
     const domainId = domains.idOf([domain]);
     return { id: endpoints.idOf([domainId, host, port, destIp, origin], !domains.isJustAdded(domainId)), domainId };
   });
-  const outcomeIds = remembered((outcome: Outcome): OutcomeIds => {
+  const idsOfOutcome = remembered((outcome: Outcome) => {
     const { decision, access, method, source, layer, blindSpot, runEvidence } = outcome;
     const internal = Number(outcome.internal);
     const scope = outcome.seenByProxy ? 2 : internal;
@@ -116,21 +109,28 @@ export function createEncoder(connection: Connection): Encoder {
   });
 
   return (packed) => {
-    const known = packed.senders.map(senderIds);
-    const ids = { endpoints: packed.endpoints.map(endpointIds), outcomes: packed.outcomes.map(outcomeIds) };
+    const ofSenders = packed.senders.map(idsOfSender);
+    const ofEndpoints = packed.endpoints.map(idsOfEndpoint);
+    const ofOutcomes = packed.outcomes.map(idsOfOutcome);
     for (const table of [domains, endpoints, actors, senders, kinds, outcomes]) table.finish();
     // An import may give a run its eval at any time.
     const evals = new Map<number, string>();
     connection.each(
       "a.id, a.eval",
       "json_each(?) ids CROSS JOIN actors a ON a.id = ids.value WHERE a.eval IS NOT NULL",
-      [JSON.stringify(known.map(({ actorId }) => actorId))],
+      [JSON.stringify(ofSenders.map(({ actorId }) => actorId))],
       (id: number, name: string) => evals.set(id, name),
     );
     return {
       packed,
-      senders: known.map(({ id, actorId }) => ({ id, actorId, eval: evals.get(actorId) ?? "" })),
-      ...ids,
+      senderIds: new Int32Array(ofSenders.map(({ id }) => id)),
+      actorIds: new Int32Array(ofSenders.map(({ actorId }) => actorId)),
+      evals: ofSenders.map(({ actorId }) => evals.get(actorId) ?? ""),
+      endpointIds: new Int32Array(ofEndpoints.map(({ id }) => id)),
+      domainIds: new Int32Array(ofEndpoints.map(({ domainId }) => domainId)),
+      outcomeIds: new Int32Array(ofOutcomes.map(({ id }) => id)),
+      kindIds: new Int32Array(ofOutcomes.map(({ kindId }) => kindId)),
+      wrote: ofOutcomes.map(({ wrote }) => wrote),
     };
   };
 }

@@ -1,7 +1,7 @@
 import { FIELD, ROW_WIDTH, resourceFrom, resourceHash } from "../../lib/event/packed-events";
 import type { Period } from "../../lib/time/periods";
 import type { Connection } from "./connection";
-import type { EncodedEvents, EndpointIds, OutcomeIds, SenderIds } from "./dictionaries";
+import type { EncodedEvents } from "./dictionaries";
 
 /** What rollups and touches need to know about an event. NaN means null. */
 export class EventFacts {
@@ -51,19 +51,20 @@ export class EncodedFacts implements FactList {
   }
 }
 
-function fill(event: EventFacts, { packed: { numbers }, senders, endpoints, outcomes }: EncodedEvents, row: number): EventFacts {
-  const sender = senders[numbers[row + FIELD.sender] as number] as SenderIds;
-  const endpoint = endpoints[numbers[row + FIELD.endpoint] as number] as EndpointIds;
-  const outcome = outcomes[numbers[row + FIELD.outcome] as number] as OutcomeIds;
+function fill(event: EventFacts, batch: EncodedEvents, row: number): EventFacts {
+  const { numbers } = batch.packed;
+  const sender = numbers[row + FIELD.sender] as number;
+  const endpoint = numbers[row + FIELD.endpoint] as number;
+  const outcome = numbers[row + FIELD.outcome] as number;
   event.timeMs = numbers[row + FIELD.timeMs] as number;
   event.fingerprint = numbers[row + FIELD.fingerprint] as number;
-  event.domainId = endpoint.domainId;
-  event.endpointId = endpoint.id;
-  event.senderId = sender.id;
-  event.actorId = sender.actorId;
-  event.kindId = outcome.kindId;
-  event.eval = sender.eval;
-  event.wrote = outcome.wrote;
+  event.domainId = batch.domainIds[endpoint] as number;
+  event.endpointId = batch.endpointIds[endpoint] as number;
+  event.senderId = batch.senderIds[sender] as number;
+  event.actorId = batch.actorIds[sender] as number;
+  event.kindId = batch.kindIds[outcome] as number;
+  event.eval = batch.evals[sender] as string;
+  event.wrote = batch.wrote[outcome] as boolean;
   event.bytesSent = numbers[row + FIELD.bytesSent] as number;
   event.bytesReceived = numbers[row + FIELD.bytesReceived] as number;
   event.resourceHash = numbers[row + FIELD.resourceHash] as number;

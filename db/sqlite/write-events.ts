@@ -3,7 +3,7 @@ import { FIELD, nullIfNaN, ROW_WIDTH, textReader } from "../../lib/event/packed-
 import { dayOf } from "../../lib/time/periods";
 import type { Connection } from "./connection";
 import type { DayChanges } from "./day-changes";
-import type { EncodedEvents, EndpointIds, OutcomeIds, SenderIds } from "./dictionaries";
+import type { EncodedEvents } from "./dictionaries";
 import type { Touches } from "./touches";
 
 const COMMON_COLUMNS = `time_ms, fingerprint, endpoint_id, sender_id, outcome_id, duration_ms, source_line, bytes_sent,
@@ -17,13 +17,13 @@ export function insertEvents(connection: Connection, encoded: EncodedEvents, cha
   const { count, numbers } = encoded.packed;
   const duplicates = count - insertNew(connection, encoded);
   for (let row = 0; duplicates > 0 && row < numbers.length; row += ROW_WIDTH) {
-    const { kindId } = encoded.outcomes[numbers[row + FIELD.outcome] as number] as OutcomeIds;
+    const kindId = encoded.kindIds[numbers[row + FIELD.outcome] as number] as number;
     changes.of(dayOf(numbers[row + FIELD.timeMs] as number)).staleKinds.add(kindId);
   }
   return { duplicates };
 }
 
-function insertNew(connection: Connection, { packed, senders, endpoints, outcomes }: EncodedEvents): number {
+function insertNew(connection: Connection, { packed, senderIds, endpointIds, outcomeIds }: EncodedEvents): number {
   const { count, numbers, rarities } = packed;
   const text = textReader(packed);
   // Binding costs more than storing, so the columns that few events have get a statement of their own.
@@ -35,9 +35,9 @@ function insertNew(connection: Connection, { packed, senders, endpoints, outcome
     const rows = rarity ? rare : common;
     rows.put(numbers[row + FIELD.timeMs] as number);
     rows.put(numbers[row + FIELD.fingerprint] as number);
-    rows.put((endpoints[numbers[row + FIELD.endpoint] as number] as EndpointIds).id);
-    rows.put((senders[numbers[row + FIELD.sender] as number] as SenderIds).id);
-    rows.put((outcomes[numbers[row + FIELD.outcome] as number] as OutcomeIds).id);
+    rows.put(endpointIds[numbers[row + FIELD.endpoint] as number] as number);
+    rows.put(senderIds[numbers[row + FIELD.sender] as number] as number);
+    rows.put(outcomeIds[numbers[row + FIELD.outcome] as number] as number);
     rows.put(nullIfNaN(numbers[row + FIELD.durationMs]));
     rows.put(numbers[row + FIELD.sourceLine] as number);
     rows.put(nullIfNaN(numbers[row + FIELD.bytesSent]));
