@@ -1,3 +1,4 @@
+import "./head-start";
 import { Command, CommanderError } from "commander";
 import { messageOf, UsageError } from "../lib/errors";
 import packageJson from "../package.json";

@@ -1,5 +1,5 @@
 import { on } from "node:events";
-import { type MessagePort, parentPort, workerData } from "node:worker_threads";
+import { type MessagePort, parentPort } from "node:worker_threads";
 import { messageOf, UsageError } from "../../lib/errors";
 import { Normaliser } from "../../lib/event/normalise";
 import { AddressBook } from "../../lib/reconcile/address-book";
@@ -16,7 +16,7 @@ const BATCHES_AHEAD = 4;
 yieldToStoring();
 const port = parentPort as MessagePort;
 const inbox = on(port, "message");
-const { settings, leases } = workerData as ThreadData;
+const [{ settings, leases }] = (await inbox.next()).value as [ThreadData];
 const normaliser = new Normaliser(settings, new AddressBook(leases));
 const sendEvents = eventSender();
 const memory = new BatchMemory();

@@ -1,7 +1,4 @@
-import { on } from "node:events";
-import { existsSync } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { Worker } from "node:worker_threads";
 import type { Workspace } from "../../db/workspace";
 import { InputError, UsageError } from "../../lib/errors";
 import { Normaliser } from "../../lib/event/normalise";
@@ -9,18 +6,13 @@ import { AddressBook, type Lease } from "../../lib/reconcile/address-book";
 import { eventReceiver } from "./entry-link";
 import { readFile } from "./read-file";
 import type { ReadContext, ReadJob, ReadStep } from "./read-log";
+import { isWorthAThread, type ReaderThread, startReader } from "./start-reader";
 import type { FromThread, ThreadData, ToThread } from "./thread-messages";
-
-/** The build puts it beside the command line's bundle. Run from source, there is none, and reading stays on this thread. */
-const THREAD_SCRIPT = new URL("./reader-thread.js", import.meta.url);
-/** A smaller file is read before a thread would have started. */
-const THREAD_WORTHY_BYTES = 1024 * 1024;
-const THREAD_LIMITS = { maxYoungGenerationSizeMb: 48, maxOldGenerationSizeMb: 1024 };
 
 /** Reads logs for one workspace: large files on a second thread, so that parsing overlaps with storing. */
 export class Readers {
   readonly context: ReadContext;
-  #thread: { worker: Worker; inbox: AsyncIterator<unknown[]>; receiveEvents: ReturnType<typeof eventReceiver> } | null = null;
+  #thread: (ReaderThread & { receiveEvents: ReturnType<typeof eventReceiver> }) | null = null;
 
   private constructor(
     private readonly workspace: Workspace,
@@ -41,14 +33,13 @@ export class Readers {
 
   /** A batch's events are valid only until the next step is asked for. */
   read(job: ReadJob, sizeBytes: number): AsyncGenerator<ReadStep> {
-    return sizeBytes >= THREAD_WORTHY_BYTES && existsSync(THREAD_SCRIPT) ? this.#readOnThread(job) : readFile(job, this.context);
+    return isWorthAThread(sizeBytes) ? this.#readOnThread(job) : readFile(job, this.context);
   }
 
   async *#readOnThread(job: ReadJob): AsyncGenerator<ReadStep> {
     if (!this.#thread) {
-      const workerData: ThreadData = { settings: this.workspace.settings, leases: this.leases };
-      const worker = new Worker(THREAD_SCRIPT, { workerData, resourceLimits: THREAD_LIMITS });
-      this.#thread = { worker, inbox: on(worker, "message"), receiveEvents: eventReceiver() };
+      this.#thread = { ...startReader(), receiveEvents: eventReceiver() };
+      this.#thread.worker.postMessage({ settings: this.workspace.settings, leases: this.leases } satisfies ThreadData);
     }
     const { worker, inbox, receiveEvents } = this.#thread;
     const send = (message: ToThread) => worker.postMessage(message);

@@ -4,6 +4,7 @@ import type { Segment } from "../../lib/store/ledger";
 import type { SentEvents } from "./entry-link";
 import type { ReadBatch, ReadJob, ReadStep } from "./read-log";
 
+/** The first message to a thread. */
 export interface ThreadData {
   settings: Settings;
   leases: Lease[];
