@@ -165,9 +165,14 @@ function excess(connection: Connection, question: Question, measures: readonly M
   return grouped(REPEATS, question, columns, { from: "repeat_visits t", where });
 }
 
-function grouped(table: Pick<Table, "dimensions" | "groupKeys" | "joins">, { by }: Question, measures: string[], rows: Rows) {
+function grouped(
+  table: Pick<Table, "dimensions" | "groupKeys" | "joins">,
+  { by, filter }: Question,
+  measures: string[],
+  rows: Rows,
+) {
   const columns = [...by.map((dimension) => `${table.dimensions[dimension]} AS "${dimension}"`), ...measures].join(", ");
   const groupBy =
-    by.length > 0 ? `GROUP BY ${by.map((dimension, index) => table.groupKeys?.[dimension] ?? index + 1).join(", ")}` : "";
+    by.length > 0 ? `GROUP BY ${by.map((dimension, index) => table.groupKeys?.(filter)[dimension] ?? index + 1).join(", ")}` : "";
   return `SELECT ${columns} FROM ${rows.from} ${joinsFor(table.joins, `${columns} ${rows.where}`)} WHERE ${rows.where} ${groupBy}`;
 }

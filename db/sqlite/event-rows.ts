@@ -100,8 +100,9 @@ export function sharedTouches(connection: Connection, filter: EventFilter, bind:
     filter.actors && `t.actor_id IN ${actorIds(filter.actors, bind)}`,
     filter.evals && `+t.actor_id IN (SELECT id FROM actors WHERE eval IN ${bind.list(filter.evals)})`,
     filter.hosts && `+t.endpoint_id IN ${endpointIds(filter, bind)}`,
-    `+t.kind_id IN ${kindIds(filter, bind)}`,
+    // SQLite tests in this order, and few touches pass the first.
     filter.resources && `+t.resource_hash IN ${bind.list(filter.resources.map(resourceHash))}`,
+    `+t.kind_id IN ${kindIds(filter, bind)}`,
     "w.shared_ms IS NOT NULL AND t.time_ms >= w.first_write_ms",
   ]);
   const from =

@@ -50,7 +50,7 @@ export interface Coverage {
 /** A table that SQLite itself can group. */
 export interface Table extends Coverage {
   /** Columns that group as a dimension does, but cost less: one in the key spares SQLite a sort. */
-  groupKeys?: Partial<Record<Dimension, string>>;
+  groupKeys?(filter: EventFilter): Partial<Record<Dimension, string>>;
   joins: Record<string, string>;
   select(connection: Connection, question: Question, bind: Bindings): Rows;
   /** Sums of daily distinct counts that must lose what `repeat_visits` shows them to count twice. */
@@ -85,8 +85,7 @@ const PARTY_DIMENSIONS = {
 export const DAY = `t.day * ${DAY_MS}`;
 
 const isEgress = (filter: EventFilter) => (filter.scope ?? "egress") === "egress";
-/** An equality leaves the rows in the order of the key's next column. */
-const inScope = (filter: EventFilter) => `t.scope ${isEgress(filter) ? "=" : "<="} ${MAX_SCOPE[filter.scope ?? "egress"]}`;
+const inScope = (filter: EventFilter) => `t.scope <= ${MAX_SCOPE[filter.scope ?? "egress"]}`;
 
 export function isDaily({ filter, by }: Question): boolean {
   const [first, last] = dayRange(filter);
@@ -150,7 +149,8 @@ const domainTotals: Table = {
   grainMs: DAY_MS,
   filters: [...DOMAIN_FILTERS, "evals"],
   dimensions: { dayMs: DAY, domain: "t.domain_id", eval: "nullif(t.eval, '')" },
-  groupKeys: { eval: "t.eval" },
+  // Egress is one scope, so naming it changes no group, and shows SQLite that the rows are in order.
+  groupKeys: (filter) => ({ eval: isEgress(filter) ? "t.scope, t.eval" : "t.eval" }),
   measures(question) {
     const { filter, by } = question;
     const isPerDomain = isEgress(filter) && (by.includes("domain") || filter.domains?.length === 1);
@@ -217,7 +217,7 @@ export const touches: Table = {
     resource: `(SELECT ${resourceOf("event", "endpoint")} FROM event_rows event CROSS JOIN endpoints endpoint
       WHERE event.time_ms = t.time_ms AND event.fingerprint = t.fingerprint AND endpoint.id = event.endpoint_id)`,
   },
-  groupKeys: { resource: "t.resource_hash" },
+  groupKeys: () => ({ resource: "t.resource_hash" }),
   measures: () => ({ ...MEASURES_WITHOUT_SIZES, domains: "count(DISTINCT t.domain_id)" }),
   declines: (_connection, { filter }) => !filter.shared,
   joins: { ...KIND_JOIN, ...ACTOR_JOIN },

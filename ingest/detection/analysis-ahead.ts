@@ -9,7 +9,7 @@ import type { ClosableJudge } from "./threaded-judge";
 const MIN_NEW_EVENTS = 30_000;
 const LONG_ROUND_EVENTS = 200_000;
 /** Rounds get shorter towards the end of a log, since what is left after the last is judged with the other cores idle. */
-const ROUNDS_LEFT = 3;
+const ROUNDS_LEFT = 6;
 /** A request is logged when it ends, but belongs to the day on which it began. */
 const LATE_MS = HOUR_MS;
 const MIN_DAYS_TO_HALVE = 4;
