@@ -8,11 +8,12 @@ import { DomainLink } from "../../components/ui/names";
 import { Table } from "../../components/ui/table";
 import { Time } from "../../components/ui/values";
 import { listWriteDecisions } from "../../db/policy/write-decisions";
+import { openByEndOf } from "../../db/review/week-report";
 import { alertLines } from "../../db/triage/alert-lines";
 import { countAlerts, findAlerts } from "../../db/triage/find-alerts";
 import type { Workspace } from "../../db/workspace";
 import { standingAt } from "../../lib/policy/write-decision";
-import type { WeekReport } from "../../lib/review/week-report";
+import type { WeekFindings } from "../../lib/review/week-report";
 import { counted } from "../../lib/text/printable";
 import { DAY_MS } from "../../lib/time/periods";
 import { INBOX } from "../../lib/triage/inbox";
@@ -26,7 +27,7 @@ const ALERTS_SHOWN = 20;
 /** Longer than a week, so that a review that is a few days late misses no expiry. */
 const EXPIRING_DAYS = 10;
 
-export function expiringItems({ db }: Workspace, report: WeekReport, nowMs: number) {
+export function expiringItems({ db }: Workspace, report: WeekFindings, nowMs: number) {
   const isExpiring = ({ expiresMs }: { expiresMs: number | null }) =>
     expiresMs !== null && expiresMs < nowMs + EXPIRING_DAYS * DAY_MS;
   return {
@@ -35,11 +36,10 @@ export function expiringItems({ db }: Workspace, report: WeekReport, nowMs: numb
   };
 }
 
-export async function OpenItems({ report, nowMs }: { report: WeekReport; nowMs: number }) {
+export async function OpenItems({ report, nowMs }: { report: WeekFindings; nowMs: number }) {
   const workspace = await getWorkspace();
   const actions = await reviewerActions();
-  const until = { toMs: report.week.toMs };
-  const alerts = findAlerts(workspace.db, { ...INBOX, ...until }, nowMs, { limit: ALERTS_SHOWN });
+  const alerts = findAlerts(workspace.db, openByEndOf(report.week), nowMs, { limit: ALERTS_SHOWN });
   const others = countAlerts(workspace.db, INBOX, nowMs) - alerts.length;
   const { suppressions, approvals } = expiringItems(workspace, report, nowMs);
   const quiet = report.suppressions.length - suppressions.length;
@@ -75,7 +75,7 @@ export async function OpenItems({ report, nowMs }: { report: WeekReport; nowMs: 
           lines={await alertLines(workspace, alerts)}
           nowMs={nowMs}
           actions={actions}
-          downloadHref={exportHref("inbox", periodParams(until))}
+          downloadHref={exportHref("inbox", periodParams({ toMs: report.week.toMs }))}
           empty={<p className="px-4 pb-4 font-medium text-ok">Nothing is open.</p>}
         />
       </Card>

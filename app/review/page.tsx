@@ -14,12 +14,13 @@ import { Link } from "../../components/ui/link";
 import { Notice } from "../../components/ui/notice";
 import { PageHeader } from "../../components/ui/page-header";
 import { listSignOffs } from "../../db/review/sign-offs";
-import { weekReport } from "../../db/review/week-report";
+import { openByEndOf, weekFindings } from "../../db/review/week-report";
+import { countAlerts } from "../../db/triage/find-alerts";
 import { formatChange, formatCount, formatShare } from "../../lib/format/numbers";
 import { formatDate, formatPeriod } from "../../lib/format/times";
 import { blindSpotItems } from "../../lib/review/blind-spots";
 import type { StepId } from "../../lib/review/steps";
-import type { SignOff, WeekReport } from "../../lib/review/week-report";
+import type { SignOff, WeekFindings } from "../../lib/review/week-report";
 import { parseWeek, reviewHref, WEEK_MS, weekOf, weekStarts } from "../../lib/review/weeks";
 import { counted } from "../../lib/text/printable";
 import { isoDate } from "../../lib/time/periods";
@@ -50,7 +51,8 @@ async function ReviewPage({ searchParams }: { searchParams: Promise<Params> }) {
   const date = firstValue(await searchParams, "week");
   const asked = date === undefined ? null : parseWeek(date);
   const week = asked ?? weekOf(logs.toMs - 1);
-  const report = await weekReport(workspace, week, logs, nowMs);
+  const report = await weekFindings(workspace, week, logs, nowMs);
+  const open = countAlerts(workspace.db, openByEndOf(week), nowMs);
   const signOffs = await listSignOffs(workspace);
   const signOffOf = (startMs: number) => signOffs.find(({ weekStartMs }) => weekStartMs === startMs);
   const signed = signOffOf(week.fromMs);
@@ -88,15 +90,13 @@ async function ReviewPage({ searchParams }: { searchParams: Promise<Params> }) {
           </Link>
         </Notice>
       )}
-      <StepNav findings={findingsOf(report, expiring, signed)} />
+      <StepNav findings={findingsOf(report, open, expiring, signed)} />
       <FindingSteps report={report} openItems={<OpenItems report={report} nowMs={nowMs} />} />
       <Step id="sign-off">
         <Card>
           <p className="mb-4 max-w-2xl">
             Signing off keeps this page as a record, with your name and the time.{" "}
-            {report.open.length > 0 && (
-              <strong className="font-semibold">{counted(report.open.length, "alert")} will be recorded as open. </strong>
-            )}
+            {open > 0 && <strong className="font-semibold">{counted(open, "alert")} will be recorded as open. </strong>}
             {isRunning && "The week is not over, so later logs will mark it as changed."}
           </p>
           {(await reviewerActions()) ? (
@@ -125,14 +125,14 @@ function statusOf(signed: SignOff | undefined): string | null {
   return signed ? (signed.change ? "changed" : "signed off") : null;
 }
 
-function findingsOf(report: WeekReport, expiring: number, signed: SignOff | undefined): Record<StepId, string> {
+function findingsOf(report: WeekFindings, open: number, expiring: number, signed: SignOff | undefined): Record<StepId, string> {
   const { coverage, totals, totalsBefore } = report;
   const gaps = coverage.gaps.length > 0 ? `, ${counted(coverage.gaps.length, "gap")}` : "";
   const growth = totalsBefore ? `, ${formatChange(totals.requests, totalsBefore.requests)}` : "";
   const isBlind = coverage.opaque === coverage.requests;
   return {
     coverage: coverage.requests === 0 ? "No logs" : `${formatShare(coverage.opaque, coverage.requests)} opaque${gaps}`,
-    open: `${formatCount(report.open.length)} open${expiring > 0 ? `, ${expiring} expiring` : ""}`,
+    open: `${formatCount(open)} open${expiring > 0 ? `, ${expiring} expiring` : ""}`,
     traffic: `${formatCount(totals.requests)} requests${growth}`,
     new: `${formatCount(report.new.total)} new, ${formatCount(report.rising.total)} rising`,
     writes: isBlind ? "Not logged" : `${counted(report.newlyWritten.total, "destination")}${coverage.opaque > 0 ? " seen" : ""}`,

@@ -1,5 +1,5 @@
 import { formatCount } from "../../lib/format/numbers";
-import type { AlertNote, WeekReport } from "../../lib/review/week-report";
+import type { AlertNote, WeekFindings } from "../../lib/review/week-report";
 import { alertHref } from "../../lib/triage/inbox";
 import { SIGNAL_LABELS, subjectLabel } from "../../lib/triage/labels";
 import { hrefOf } from "../../lib/view/params";
@@ -36,7 +36,7 @@ export function AlertNotesCard({ title, alerts }: { title: string; alerts: reado
 }
 
 /** The signals that were too slight for the inbox. */
-export function LowSignals({ report }: { report: WeekReport }) {
+export function LowSignals({ report }: { report: WeekFindings }) {
   if (report.lowSignals.length === 0) return <p>No low signals this week.</p>;
   return (
     <p className="flex flex-wrap gap-x-3">

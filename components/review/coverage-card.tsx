@@ -1,5 +1,5 @@
 import { coverageSentence } from "../../lib/coverage/coverage";
-import type { WeekReport } from "../../lib/review/week-report";
+import type { WeekFindings } from "../../lib/review/week-report";
 import { hrefOf } from "../../lib/view/params";
 import { periodParams } from "../../lib/view/period-params";
 import { BlindSpots } from "../coverage/blind-spots";
@@ -7,7 +7,7 @@ import { GapsTable } from "../coverage/gaps-table";
 import { ButtonLink } from "../ui/button";
 import { Card } from "../ui/card";
 
-export function CoverageCard({ report: { coverage, logged } }: { report: WeekReport }) {
+export function CoverageCard({ report: { coverage, logged } }: { report: WeekFindings }) {
   return (
     <Card
       flush

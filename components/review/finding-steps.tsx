@@ -1,12 +1,12 @@
 import type { ReactNode } from "react";
-import type { WeekReport } from "../../lib/review/week-report";
+import type { WeekFindings } from "../../lib/review/week-report";
 import { CoverageCard } from "./coverage-card";
 import { NewAndRisingCards, NewWritesCard } from "./shortlist-cards";
 import { Step } from "./step";
 import { TrafficCards } from "./traffic-cards";
 
 /** Every step before the sign-off, for a week under review and for the record of one. */
-export function FindingSteps({ report, openItems }: { report: WeekReport; openItems: ReactNode }) {
+export function FindingSteps({ report, openItems }: { report: WeekFindings; openItems: ReactNode }) {
   return (
     <>
       <Step id="coverage">

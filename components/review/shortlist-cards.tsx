@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { type Notable, SHORTLIST_ROWS, type Shortlist, type WeekReport } from "../../lib/review/week-report";
+import { type Notable, SHORTLIST_ROWS, type Shortlist, type WeekFindings } from "../../lib/review/week-report";
 import { counted } from "../../lib/text/printable";
 import { alertHref } from "../../lib/triage/inbox";
 import { hrefOf, type ParamChanges } from "../../lib/view/params";
@@ -22,7 +22,7 @@ function countColumn(header: string, measure: "tasks" | "tasksBefore" | "actors"
   return { header, numeric: true, cell: (row) => <Count value={row[measure]} /> };
 }
 
-export function NewAndRisingCards({ report }: { report: WeekReport }) {
+export function NewAndRisingCards({ report }: { report: WeekFindings }) {
   return (
     <>
       {report.learning && (
@@ -54,7 +54,7 @@ export function NewAndRisingCards({ report }: { report: WeekReport }) {
   );
 }
 
-export function NewWritesCard({ report }: { report: WeekReport }) {
+export function NewWritesCard({ report }: { report: WeekFindings }) {
   return (
     <ShortlistCard
       report={report}
@@ -74,7 +74,7 @@ export function NewWritesCard({ report }: { report: WeekReport }) {
 }
 
 interface ShortlistCardProps {
-  report: WeekReport;
+  report: WeekFindings;
   list: Shortlist;
   title: string;
   description: string;

@@ -1,7 +1,7 @@
 import { formatChange } from "../../lib/format/numbers";
 import { formatPeriod } from "../../lib/format/times";
 import { trafficCounts } from "../../lib/graph/traffic-kind";
-import type { WeekReport, WeekTotals } from "../../lib/review/week-report";
+import type { WeekFindings, WeekTotals } from "../../lib/review/week-report";
 import { hrefOf } from "../../lib/view/params";
 import { periodParams } from "../../lib/view/period-params";
 import { exportHref } from "../../lib/view/routes";
@@ -13,7 +13,7 @@ import { DomainLink } from "../ui/names";
 import { Stat, Stats } from "../ui/stat";
 import { Bytes, Count, Writes } from "../ui/values";
 
-export function TrafficCards({ report }: { report: WeekReport }) {
+export function TrafficCards({ report }: { report: WeekFindings }) {
   const { totals, totalsBefore, compared, top } = report;
   const params = periodParams(report.logged);
   const exportParams = { ...params, scope: "egress" };

@@ -1,6 +1,6 @@
 import type { EventFilter } from "../../lib/filter/filter";
 import { byReach, byWriteConcern, MIN_RISING_COUNT, rise } from "../../lib/review/ranking";
-import { type Notable, SHORTLIST_ROWS, type Shortlist, type WeekReport } from "../../lib/review/week-report";
+import { type Notable, SHORTLIST_ROWS, type Shortlist, type WeekFindings } from "../../lib/review/week-report";
 import type { Measure } from "../../lib/store/query";
 import { findHeadlines } from "../triage/find-alerts";
 import type { Workspace } from "../workspace";
@@ -9,7 +9,7 @@ import type { Workspace } from "../workspace";
 const CANDIDATES = 60;
 const RISING_CANDIDATES = 3000;
 
-type Week = Pick<WeekReport, "logged" | "compared" | "totals" | "totalsBefore"> & { nowMs: number };
+type Week = Pick<WeekFindings, "logged" | "compared" | "totals" | "totalsBefore"> & { nowMs: number };
 
 export async function newDestinations(workspace: Workspace, week: Week): Promise<Shortlist> {
   const filter = { ...week.logged, domainsAbsent: { fromMs: 0, toMs: week.logged.fromMs } };

@@ -1,10 +1,11 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { and, countDistinct, eq, gte, lt } from "drizzle-orm";
 import { ALERT_STATES } from "../../lib/alert/alert";
-import { type AlertNote, WEEK_MEASURES, type WeekReport, type WeekTotals } from "../../lib/review/week-report";
+import { type AlertNote, WEEK_MEASURES, type WeekFindings, type WeekReport, type WeekTotals } from "../../lib/review/week-report";
 import { WEEK_MS } from "../../lib/review/weeks";
 import type { EventReader } from "../../lib/store/event-store";
 import { DAY_MS, type Period } from "../../lib/time/periods";
+import type { AlertQuery } from "../../lib/triage/alert-query";
 import { type Headline, OPEN_STATES } from "../../lib/triage/alert-record";
 import { INBOX } from "../../lib/triage/inbox";
 import type { Database } from "../database";
@@ -21,8 +22,16 @@ import { weekStamps } from "./week-stamps";
 const TOP_DESTINATIONS = 8;
 const DECIDED_STATES = ALERT_STATES.filter((state) => !OPEN_STATES.includes(state));
 
+export const openByEndOf = (week: Period): AlertQuery => ({ ...INBOX, toMs: week.toMs });
+
 /** `logs` is the span of all logs. */
 export async function weekReport(workspace: Workspace, week: Period, logs: Period, nowMs: number): Promise<WeekReport> {
+  const findings = await weekFindings(workspace, week, logs, nowMs);
+  return { ...findings, open: alertNotes(workspace.db, findHeadlines(workspace.db, openByEndOf(week), nowMs)) };
+}
+
+/** The report without its list of open alerts, which may be thousands long. */
+export async function weekFindings(workspace: Workspace, week: Period, logs: Period, nowMs: number): Promise<WeekFindings> {
   const { db, store } = workspace;
   // Taken first, so that logs which arrive while the rest is read count as a change.
   const stamp = (await weekStamps(workspace, week))(week.fromMs);
@@ -62,14 +71,9 @@ export async function weekReport(workspace: Workspace, week: Period, logs: Perio
   };
 }
 
-function alertsOf(
-  db: Database,
-  week: Period,
-  nowMs: number,
-): Pick<WeekReport, "open" | "decided" | "suppressions" | "lowSignals"> {
+function alertsOf(db: Database, week: Period, nowMs: number): Pick<WeekFindings, "decided" | "suppressions" | "lowSignals"> {
   const decided = findHeadlines(db, { ...week, states: DECIDED_STATES, severities: ["medium", "high", "critical"] }, nowMs);
   return {
-    open: alertNotes(db, findHeadlines(db, { ...INBOX, toMs: week.toMs }, nowMs)),
     decided: alertNotes(db, decided),
     suppressions: activeSuppressions(db, nowMs),
     lowSignals: db
@@ -89,7 +93,7 @@ async function totals(store: EventReader, period: Period): Promise<WeekTotals> {
   return { ...sums, ...reach };
 }
 
-async function topDestinations(workspace: Workspace, logged: Period, compared: Period | null): Promise<WeekReport["top"]> {
+async function topDestinations(workspace: Workspace, logged: Period, compared: Period | null): Promise<WeekFindings["top"]> {
   const rows = await workspace.store.aggregate({
     filter: logged,
     by: ["domain"],

@@ -40,8 +40,8 @@ export interface WeekStamp {
   signals: number;
 }
 
-/** All that a week's review shows. A sign-off stores it as JSON, so a field may be added but never changed. */
-export interface WeekReport {
+/** The part of a report that its page needs before a sign-off. */
+export interface WeekFindings {
   /** Monday to Sunday, UTC. */
   week: Period;
   /** The week up to the end of the logs. */
@@ -57,14 +57,18 @@ export interface WeekReport {
   top: (Row<"domain", "requests" | "reads" | "writes" | "likelyWrites" | "opaque" | "lookups"> & { before: number | null })[];
   histogram: VolumeBucket[];
   histogramBefore: VolumeBucket[];
-  open: AlertNote[];
-  /** The week's other alerts of medium severity and above. */
+  /** The week's alerts of medium severity and above that are no longer open. */
   decided: AlertNote[];
   suppressions: Suppression[];
   lowSignals: { kind: SignalKind; alerts: number }[];
   new: Shortlist;
   rising: Shortlist;
   newlyWritten: Shortlist;
+}
+
+/** All that a week's review shows. A sign-off stores it as JSON, so a field may be added but never changed. */
+export interface WeekReport extends WeekFindings {
+  open: AlertNote[];
 }
 
 export interface SignOff {
