@@ -14,7 +14,7 @@ import {
   contaminatedRuns,
   findChannels,
   firstTouches,
-  sharedResources,
+  leadingResources,
 } from "../../db/triage/channels";
 import { lanePages } from "../../lib/channel/lanes";
 import type { EventFilter } from "../../lib/filter/filter";
@@ -53,7 +53,7 @@ export async function ChannelCards({ store, filter, part, place }: ChannelCardsP
   const whole = await findChannels(sources, filter);
   const channels = await boundedChannels(sources, whole, part);
   const exportParams = filterParams(whole.filter);
-  const resources = await sharedResources(sources, channels, MAX_RESOURCES);
+  const { resources, complete } = await leadingResources(sources, channels, MAX_RESOURCES);
   const chosen = resources.find(({ resource }) => resource === firstValue(place.params, "channel")) ?? resources[0];
   if (!chosen) return null;
 
@@ -70,7 +70,7 @@ export async function ChannelCards({ store, filter, part, place }: ChannelCardsP
         footer={
           resources.length > ROWS && (
             <Pager {...steps(place, "resources", page, resources.length / ROWS)}>
-              {resources.length >= MAX_RESOURCES ? `The ${total} with most runs` : total}
+              {complete ? total : `The ${total} with most runs`}
             </Pager>
           )
         }

@@ -134,7 +134,7 @@ function findingsOf(report: WeekFindings, open: number, expiring: number, signed
     coverage: coverage.requests === 0 ? "No logs" : `${formatShare(coverage.opaque, coverage.requests)} opaque${gaps}`,
     open: `${formatCount(open)} open${expiring > 0 ? `, ${expiring} expiring` : ""}`,
     traffic: `${formatCount(totals.requests)} requests${growth}`,
-    new: `${formatCount(report.new.total)} new, ${formatCount(report.rising.total)} rising`,
+    new: `${formatCount(report.new.total)} new, ${formatCount(report.rising.total)}${report.rising.mayHaveMore ? "+" : ""} rising`,
     writes: isBlind ? "Not logged" : `${counted(report.newlyWritten.total, "destination")}${coverage.opaque > 0 ? " seen" : ""}`,
     "sign-off": signed ? (signed.change ? "Changed since" : "Signed off") : "Not yet",
   };

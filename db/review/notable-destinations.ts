@@ -40,7 +40,11 @@ export async function risingDestinations(workspace: Workspace, week: Week): Prom
   const candidates = scored.filter(({ domain }) => known.has(domain)).sort((a, b) => b.score - a.score);
   const scoreOf = (row: Notable) => rise(row.tasks, row.tasksBefore ?? 0, growth);
   const rows = (await details(workspace, week, candidates.slice(0, CANDIDATES))).filter((row) => scoreOf(row) > 0);
-  return { rows: rows.sort((a, b) => scoreOf(b) - scoreOf(a) || byReach(a, b)), total: rows.length };
+  return {
+    rows: rows.sort((a, b) => scoreOf(b) - scoreOf(a) || byReach(a, b)),
+    total: rows.length,
+    mayHaveMore: candidates.length > CANDIDATES,
+  };
 }
 
 export async function newlyWrittenDestinations(workspace: Workspace, week: Week): Promise<Shortlist> {

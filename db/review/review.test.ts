@@ -60,6 +60,13 @@ test("rising means beyond the fleet's growth, against the same days a week befor
   expect(report.compared).toEqual({ fromMs: WEEK.fromMs - 7 * DAY_MS, toMs: WEEK.fromMs - 6 * DAY_MS });
   expect(domains(report.rising)).toEqual(["dormant", "climber"]);
   expect(report.rising.rows[1]).toMatchObject({ tasks: 25, tasksBefore: 2 });
+  expect(report.rising.mayHaveMore).toBe(false);
+});
+
+test("more rising destinations than are examined do not pass for an exact count", async () => {
+  const climbers = Array.from({ length: 61 }, (_, index) => [...site(`up-${index}`, 1, -30), ...site(`up-${index}`, 9)]);
+  const report = await reportOn([...site("hub", 900, -7), ...site("hub", 900), ...climbers.flat()]);
+  expect(report.rising).toMatchObject({ total: 60, mayHaveMore: true });
 });
 
 test("many epochs of one task are no rise", async () => {

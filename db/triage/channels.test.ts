@@ -3,7 +3,7 @@ import { lanePages } from "../../lib/channel/lanes";
 import { anEvent } from "../../lib/event/testing/events";
 import { DAY_MS, MINUTE_MS } from "../../lib/time/periods";
 import { addEvents, testWorkspace } from "../testing/workspace";
-import { contaminatedRuns, findChannels, firstTouches, sharedResources } from "./channels";
+import { contaminatedRuns, findChannels, firstTouches, leadingResources, sharedResources } from "./channels";
 import { NOW_MS, raise, visits } from "./testing/alerts";
 
 const PAGE = "https://wiki.example/page";
@@ -93,6 +93,19 @@ test("a counter that runs only increment is a shared resource, and an API that t
   ]);
   const resources = await sharedResources(workspace, await findChannels(workspace, {}));
   expect(resources).toMatchObject([{ resource: "tally.example/hits", actors: 3, writes: 3, reads: 0 }]);
+});
+
+test("a list of resources that was cut says so, though an API among them made it shorter than its limit", async () => {
+  const workspace = await workspaceWith([
+    ...visits("https://model.example/v1/messages", 9, 0, { access: "write", method: "POST" }),
+    ...[4, 3].flatMap((runs) => visits(`https://tally.example/hits-${runs}`, runs, 0, { access: "likely_write" })),
+  ]);
+  const channels = await findChannels(workspace, {});
+  expect(await leadingResources(workspace, channels, 2)).toMatchObject({ resources: [{ actors: 4 }], complete: false });
+  expect(await leadingResources(workspace, channels, 4)).toMatchObject({
+    resources: [{ actors: 4 }, { actors: 3 }],
+    complete: true,
+  });
 });
 
 test("a crowd is cut into stretches of few lanes that together hold every touch in order", async () => {

@@ -115,22 +115,25 @@ export function channelOf({ filter, drops, signalled }: Channels, resource: stri
 }
 
 /** The resources that runs met on, those with most runs first. */
-export async function sharedResources(
-  { store }: ChannelSources,
-  { filter, drops }: Channels,
-  limit?: number,
-): Promise<SharedResource[]> {
+export async function sharedResources(sources: ChannelSources, channels: Channels): Promise<SharedResource[]> {
+  return (await leadingResources(sources, channels)).resources;
+}
+
+/** The first of those, about `limit` of them. */
+export async function leadingResources({ store }: ChannelSources, { filter, drops }: Channels, limit?: number) {
   const query = { by: ["resource"], measures: RESOURCE_MEASURES, orderBy: { key: "actors", descending: true }, limit } as const;
   const found: SharedResource[] = [];
+  let complete = true;
   for (const drop of [null, ...drops]) {
     const rows = await store.aggregate({ ...query, filter: drop ? dropFilter(drop, filter) : { ...filter, shared: true } });
+    if (rows.length === limit) complete = false;
     for (const { resource, ...row } of rows) {
       // An endpoint that many runs only POST to, such as a form or a model's API, passes nothing between them.
       const isEndpoint = row.reads === 0 && row.writes === row.posts;
       if (resource !== null && !isEndpoint) found.push({ ...row, resource, deadDrop: drop !== null });
     }
   }
-  return found.sort((a, b) => b.actors - a.actors);
+  return { resources: found.sort((a, b) => b.actors - a.actors), complete };
 }
 
 /** Every touch of the channels, a page at a time, whatever its run. Each resource's touches come in time order. */

@@ -79,10 +79,11 @@ function alertTable(alerts: readonly AlertNote[]): string {
   );
 }
 
-function shortlist(title: string, { rows, total }: Shortlist): (string | false)[] {
+function shortlist(title: string, { rows, total, mayHaveMore = false }: Shortlist): (string | false)[] {
   return [
     `## ${title}`,
     total > rows.length && `The first ${rows.length} of ${formatExact(total)}.`,
+    mayHaveMore && "Only the strongest candidates were examined, so there may be more.",
     table(
       ["Destination", "Tasks", "Tasks the week before", "Runs", "Requests", "Writes"],
       rows.map((row) => [

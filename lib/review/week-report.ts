@@ -21,6 +21,8 @@ export const SHORTLIST_ROWS = 8;
 export interface Shortlist {
   rows: Notable[];
   total: number;
+  /** Set where candidates were left unexamined, so that there may be more than `total`. */
+  mayHaveMore?: boolean;
 }
 
 export interface AlertNote {
