@@ -6,8 +6,12 @@ const { PRIORITY_BELOW_NORMAL } = constants.priority;
 const HELPER_PRIORITY = PRIORITY_BELOW_NORMAL + 4;
 const CALLER = 0;
 
-/** Sets the process up for ingest. Call it before any thread starts. */
+let isTuned = false;
+
+/** Sets the process up for ingest. Call it before any thread starts. Later calls do nothing. */
 export function tuneProcess(): void {
+  if (isTuned) return;
+  isTuned = true;
   // By default a heap grows to several times what is in use before it is collected.
   setFlagsFromString("--heap-growing-percent=65");
   // That alone would have the small heaps of the other threads collected every second.
