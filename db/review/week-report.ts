@@ -1,4 +1,3 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { and, countDistinct, eq, gte, lt } from "drizzle-orm";
 import { ALERT_STATES } from "../../lib/alert/alert";
 import { type AlertNote, WEEK_MEASURES, type WeekFindings, type WeekReport, type WeekTotals } from "../../lib/review/week-report";
@@ -37,12 +36,7 @@ export async function weekFindings(workspace: Workspace, week: Period, logs: Per
   const stamp = (await weekStamps(workspace, week))(week.fromMs);
   const logged = { fromMs: week.fromMs, toMs: logs.toMs > week.fromMs ? Math.min(week.toMs, logs.toMs) : week.toMs };
   const compared = logs.fromMs <= week.fromMs - WEEK_MS ? { fromMs: logged.fromMs - WEEK_MS, toMs: logged.toMs - WEEK_MS } : null;
-  const [totalsNow, totalsBefore, alerts] = await Promise.all([
-    totals(store, logged),
-    compared && totals(store, compared),
-    // This thread reads these while others answer the store's questions.
-    nextTurn().then(() => alertsOf(db, week, nowMs)),
-  ]);
+  const [totalsNow, totalsBefore] = await Promise.all([totals(store, logged), compared && totals(store, compared)]);
   const basis = { logged, compared, totals: totalsNow, totalsBefore };
   const [rising, newlyWritten, added, top, histogram, histogramBefore, coverage] = await Promise.all([
     risingDestinations(workspace, { ...basis, nowMs }),
@@ -54,6 +48,7 @@ export async function weekFindings(workspace: Workspace, week: Period, logs: Per
     coverageOf(store, logged),
   ]);
   const learning = { days: Math.max(0, (week.fromMs - logs.fromMs) / DAY_MS), of: workspace.settings.detection.learning_days };
+  const decided = findHeadlines(db, { ...week, states: DECIDED_STATES, severities: ["medium", "high", "critical"] }, nowMs);
 
   return {
     ...basis,
@@ -64,16 +59,6 @@ export async function weekFindings(workspace: Workspace, week: Period, logs: Per
     top,
     histogram,
     histogramBefore,
-    ...alerts,
-    new: added,
-    rising,
-    newlyWritten,
-  };
-}
-
-function alertsOf(db: Database, week: Period, nowMs: number): Pick<WeekFindings, "decided" | "suppressions" | "lowSignals"> {
-  const decided = findHeadlines(db, { ...week, states: DECIDED_STATES, severities: ["medium", "high", "critical"] }, nowMs);
-  return {
     decided: alertNotes(db, decided),
     suppressions: activeSuppressions(db, nowMs),
     lowSignals: db
@@ -82,6 +67,9 @@ function alertsOf(db: Database, week: Period, nowMs: number): Pick<WeekFindings,
       .where(and(eq(signals.severity, "low"), gte(signals.atMs, week.fromMs), lt(signals.atMs, week.toMs)))
       .groupBy(signals.kind)
       .all(),
+    new: added,
+    rising,
+    newlyWritten,
   };
 }
 

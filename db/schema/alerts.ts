@@ -2,10 +2,10 @@ import { sql } from "drizzle-orm";
 import { index, integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
 import { ALERT_STATES, SEVERITIES, SIGNAL_KINDS, type Subject } from "../../lib/alert/alert";
 
-/** Detection writes every column but `state`. An alert that loses all its signals is deleted, unless it was ever triaged. */
 /** Holds for the few alerts that may name other domains than their subject. */
 export const NAMES_OTHER_DOMAINS = sql`(subject_type != 'domain' OR instr(domains, ',') > 0)`;
 
+/** Detection writes every column but `state`. An alert that loses all its signals is deleted, unless it was ever triaged. */
 export const alerts = sqliteTable(
   "alerts",
   {
