@@ -2,7 +2,7 @@ import { domainOf, isWithin } from "../destination/destination";
 import type { Access, BlindSpot } from "../event/event";
 import { type Convention, conventionsFor } from "./conventions";
 import { findUrlWrite, isPreview, opensEditor } from "./get-write";
-import { isPlainPath, type Place, placeOf } from "./place";
+import { type Place, placeOf } from "./place";
 import { isBeacon, queryingReason } from "./querying";
 import { REASONS } from "./reasons";
 import { redactUrl } from "./redact";
@@ -95,7 +95,8 @@ export function createClassifier(settings: AccessSettings): Classifier {
     const method = loggedMethod === "GET" || loggedMethod === null ? "GET" : loggedMethod.toUpperCase();
     const url = signs & SIGN.secret || secretRules.length > 0 ? redact(loggedUrl) : loggedUrl;
     const { path, query } = splitUrl(url);
-    const isPlain = (url === loggedUrl && !(signs & SIGN.notablePath)) || isPlainPath(path);
+    const place = placeOf(this.host, path, url === loggedUrl && !(signs & SIGN.notablePath));
+    const isPlain = place.segments === null;
     if (isPlain && query === null && this.isOrdinary && method === "GET") {
       const resource = plainResource(this.name, path);
       return { url, access: "read", reason: REASONS.plainRead, resource, blindSpot: null, relayTarget: null };
@@ -105,7 +106,7 @@ export function createClassifier(settings: AccessSettings): Classifier {
     const isOverruled = this.conventions.length > 0 || this.rules.some((rule) => rule.access);
     const relayed =
       mayWrap && (this.isRelay || !isOverruled) ? unwrapRelay(url, { isKnownRelay, hasBody: !SAFE_METHODS.has(method) }) : null;
-    if (!relayed) return classifyAt(this, method, url, placeOf(this.host, path, isPlain), query);
+    if (!relayed) return classifyAt(this, method, url, place, query);
 
     const inner = splitUrl(redact(relayed.url));
     const target = relayed.host;

@@ -15,6 +15,7 @@ const WRITING_METHOD = /^(?:post|put|patch|delete)$/i;
 const MAY_BE_ACTION = /^(?:a|task)$/;
 const SAVING_NAME = /^(?:save|set|put|write|append|publish)$/;
 const COUNTING_NAME = /^(?:inc|incr|increment|decr|decrement)$/;
+const VERB_AND_CONTENT_NAME = new RegExp(`${SAVING_NAME.source}|${COUNTING_NAME.source}`);
 const MAY_MARK_WRITE = new RegExp(`${MAY_BE_ACTION.source}|${COUNTING_NAME.source}`);
 
 /** Finds the signs of a change in a URL. `isStripped` says that it had a query which the log left out. */
@@ -89,8 +90,8 @@ function writeByButton(place: Place, parameters: readonly Parameter[]): UrlWrite
 
 /** `append=some+words`, `set=42` and `incr=1`, where the path names the thing and the parameter is both verb and content. */
 function writeByParameterName(place: Place, parameters: readonly Parameter[]): UrlWrite | null {
-  if (place.path.length <= 1 || isSearch(place)) return null;
-  const [first] = parameters.filter(({ role }) => role !== "incidental");
+  if (!parameters.some(({ name }) => VERB_AND_CONTENT_NAME.test(name)) || place.path.length <= 1 || isSearch(place)) return null;
+  const first = parameters.find(({ role }) => role !== "incidental");
   if (first && COUNTING_NAME.test(first.name) && /^-?\d+$/.test(first.value ?? ""))
     return { reason: REASONS.counter, content: first };
   // Three words are more than the label of a button, such as "Save changes".

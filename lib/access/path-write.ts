@@ -1,4 +1,4 @@
-import { isApi, isProse, isStore, type Place } from "./place";
+import { byPath, isApi, isProse, isStore, type Place } from "./place";
 import { isSearch } from "./querying";
 import { REASONS } from "./reasons";
 import type { Parameter } from "./url-parts";
@@ -26,9 +26,12 @@ const PHRASAL_VERB = /^(?:sign|set|log|look|back|follow|pop|shut)$/i;
 /** TWiki, Foswiki and XWiki. */
 const WIKI_SAVE_SCRIPT = /\/(?:cgi-)?bin\/save\//;
 
+const hasChangingVerb = byPath(({ segments }) => segments?.some((segment) => SEGMENT.changing.test(segment)) === true);
+
 /** Finds a write whose verb is a path segment. */
 export function writeInPath(place: Place, parameters: readonly Parameter[], isStripped: boolean): UrlWrite | null {
-  const segments = place.segments ?? [];
+  const { segments } = place;
+  if (segments === null || !hasChangingVerb(place)) return null;
   for (let verbAt = Math.max(0, segments.length - MAX_SEGMENTS); verbAt < segments.length; verbAt++) {
     const verb = segments[verbAt] ?? "";
     if (!SEGMENT.changing.test(verb)) continue;

@@ -2,15 +2,20 @@ import { segmentsOf } from "./url-parts";
 import { ANY_VERB, SCRIPT_EXTENSION, SCRIPT_HINTS, SEGMENT, VERB_SEGMENT } from "./verbs";
 import { anyOf, words } from "./words";
 
-/** A host and a path, with what their words suggest about the software behind them. */
-export interface Place {
-  host: string;
+/** A path, with what its words suggest about the software behind it. */
+export interface Path {
   path: string;
   /** `null` where the path holds no verb and nothing to normalise, which spares most URLs all further work. */
   segments: string[] | null;
   isWiki: boolean;
   isScript: boolean;
   isGuestbook: boolean;
+  /** The answers of `byPath` so far, which all places with this path share. */
+  answers: unknown[];
+}
+
+export interface Place extends Path {
+  host: string;
 }
 
 const WIKI = "wiki|doku|moin|wikka|oddmuse|usemod";
@@ -32,21 +37,59 @@ export const NOTABLE_PATH_HINTS = [
 ];
 
 /** Whether a path holds no verb, no script, no other URL and nothing to normalise. */
-export function isPlainPath(path: string): boolean {
+function isPlainPath(path: string): boolean {
   return !(NOTABLE_SEGMENT.test(path) || NOTABLE_WORD.test(path) || NEEDS_NORMALISING.test(path));
 }
 
-export function placeOf(host: string, path: string, isPlain = isPlainPath(path)): Place {
-  if (isPlain) return { host, path, segments: null, isWiki: false, isScript: false, isGuestbook: false };
-  const segments = segmentsOf(path);
-  const normalised = `/${segments.join("/")}`;
+function plainPath(path: string): Path {
+  return { path, segments: null, isWiki: false, isScript: false, isGuestbook: false, answers: [] };
+}
+
+function readPath(logged: string): Path {
+  if (isPlainPath(logged)) return plainPath(logged);
+  const segments = segmentsOf(logged);
+  const path = `/${segments.join("/")}`;
   return {
-    host,
-    path: normalised,
+    path,
     segments,
-    isWiki: WIKI_WORD.test(normalised),
+    isWiki: WIKI_WORD.test(path),
     isScript: segments.some((segment) => SEGMENT.script.test(segment)),
-    isGuestbook: GUESTBOOK_WORD.test(normalised),
+    isGuestbook: GUESTBOOK_WORD.test(path),
+    answers: [],
+  };
+}
+
+const MAX_KNOWN_PATHS = 2000;
+const MAX_KNOWN_PATH_LENGTH = 64;
+/** Hosts and queries vary far more than paths such as `/w/index.php`, which cost the most to read. */
+const knownPaths = new Map<string, Path>();
+
+function learnPath(logged: string): Path {
+  if (knownPaths.size >= MAX_KNOWN_PATHS) knownPaths.clear();
+  // A slice would keep the text that it was cut from alive.
+  const copy = ` ${logged}`.slice(1);
+  const known = readPath(copy);
+  knownPaths.set(copy, known);
+  return known;
+}
+
+export function placeOf(host: string, logged: string, isKnownPlain = false): Place {
+  const { path, segments, isWiki, isScript, isGuestbook, answers } = isKnownPlain
+    ? plainPath(logged)
+    : logged.length > MAX_KNOWN_PATH_LENGTH
+      ? readPath(logged)
+      : (knownPaths.get(logged) ?? learnPath(logged));
+  return { host, path, segments, isWiki, isScript, isGuestbook, answers };
+}
+
+let questionCount = 0;
+
+/** Answers a question once for a path that keeps coming. */
+export function byPath<Answer extends object | string | boolean | null>(find: (path: Path) => Answer): (path: Path) => Answer {
+  const question = questionCount++;
+  return (path) => {
+    if (path.answers[question] === undefined) path.answers[question] = find(path);
+    return path.answers[question] as Answer;
   };
 }
 

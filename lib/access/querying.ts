@@ -1,4 +1,4 @@
-import type { Place } from "./place";
+import { byPath, type Place } from "./place";
 import { REASONS } from "./reasons";
 import type { Parameter } from "./url-parts";
 import { anyOf } from "./words";
@@ -34,6 +34,7 @@ const QUERYING_PATHS: [source: string, reason: string][] = [
 const QUERYING = QUERYING_PATHS.map(([source, reason]) => ({ pattern: new RegExp(source, "i"), reason }));
 const BEACON = new RegExp(BEACON_PATH, "i");
 const SEARCH = new RegExp(SEARCH_PATH, "i");
+const hasSearchPath = byPath(({ path }) => SEARCH.test(path));
 
 /** Why a POST to this place changes nothing that another run could read, or `null` where it may. */
 export function queryingReason(place: Place, parameters: readonly Parameter[]): string | null {
@@ -49,10 +50,8 @@ export function isSearchTerm({ name }: Parameter): boolean {
   return SEARCH_TERMS.has(name);
 }
 
-export function isBeacon(place: Place): boolean {
-  return !place.isWiki && BEACON.test(place.path);
-}
+export const isBeacon = byPath(({ path, isWiki }) => !isWiki && BEACON.test(path));
 
 export function isSearch(place: Place): boolean {
-  return SEARCH.test(place.path) || SEARCH_HOST.test(place.host);
+  return hasSearchPath(place) || SEARCH_HOST.test(place.host);
 }

@@ -45,9 +45,9 @@ export function resourceOf(site: string, place: Place, parameters: readonly Para
   );
   const identifying = candidates.filter((parameter) => identifies(parameter, place, hasName, write, isEntry || isGuestbook));
   const path = pathWithoutVerbs(place, identifying.length > 0, write);
-  if (identifying.length === 0 && candidates.length > 0 && namesNothing(path)) {
+  if (identifying.length === 0 && candidates.some(isCredential) && namesNothing(path)) {
     // With nothing else to go by, the account is the resource: two tokens are two inboxes.
-    identifying.push(...candidates.filter(({ role }) => role === "credential"));
+    identifying.push(...candidates.filter(isCredential));
   }
   const [only] = identifying;
   // Stores take the key in the query or in the path, and often one way to write and the other to read.
@@ -61,6 +61,8 @@ export function resourceOf(site: string, place: Place, parameters: readonly Para
 export function resourceWith(site: string, place: Place, parameters: readonly Parameter[], write: UrlWrite | null): string {
   return withQuery(site, pathWithoutVerbs(place, parameters.length > 0, write), parameters.map(pair));
 }
+
+const isCredential = ({ role }: Parameter) => role === "credential";
 
 function isSpentOn(write: UrlWrite, parameter: Parameter): boolean {
   return parameter === write.content || (parameter === write.verb && parameter.role !== "verb");
@@ -106,6 +108,7 @@ function pathWithoutVerbs(place: Place, hasIdentifier: boolean, write: UrlWrite 
 }
 
 function isVerb(segment: string, index: number, place: Place, hasIdentifier: boolean): boolean {
+  if (!SEGMENT.any.test(segment)) return false;
   // A capital marks a page's name, as in `/wiki/Set`, unless the word is a compound such as `GetValue`.
   if (/^[A-Z][a-z]*$/.test(segment)) return false;
   if (SEGMENT.reading.test(segment)) return true;

@@ -11,6 +11,7 @@ const REMOVING = "delete del remove erase destroy reset clear";
 const READING = "get view show raw read load fetch browse display json sse subscribe";
 /** Views of a thing in an API or a wiki, and names of pages anywhere else. */
 const READING_LOOSELY = "history diff info value poll ws latest source print stream peek current revisions";
+export const ANY_VERB = [REPLACING, SUBMITTING, COUNTING, COUNTING_LOOSELY, REMOVING, READING, READING_LOOSELY].join(" ");
 
 const NOUN = anyOf(`page text value val key item entry message msg comment note data record post paste doc document file topic
   content row counter count section`);
@@ -26,6 +27,7 @@ function segmentOf(verbs: string): string {
 const segment = (verbs: string) => new RegExp(`^${segmentOf(verbs)}$`, "i");
 
 export const SEGMENT = {
+  any: segment(ANY_VERB),
   replacing: segment(REPLACING),
   submitting: segment(SUBMITTING),
   counting: segment(COUNTING),
@@ -49,8 +51,6 @@ export const ACTION = {
   removing: new RegExp(`^${anyOf("delete del remove erase destroy")}(?:[_-]?${NOUN})?$`, "i"),
   reading: action(`${READING} preview search find query parse list diff compare translate render expandtemplates check validate`),
 };
-
-export const ANY_VERB = [REPLACING, SUBMITTING, COUNTING, COUNTING_LOOSELY, REMOVING, READING, READING_LOOSELY].join(" ");
 
 /** Source text of a pattern for any verb as a path segment. */
 export const VERB_SEGMENT = segmentOf(ANY_VERB);

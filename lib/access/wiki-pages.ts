@@ -1,4 +1,4 @@
-import type { Place } from "./place";
+import { byPath, type Place } from "./place";
 import { canonicalSpelling, type Parameter } from "./url-parts";
 
 /** Where an engine keeps a page, whichever of its addresses was used. */
@@ -35,38 +35,65 @@ const PAGE_NAMES = [
   "edit",
   "view",
 ];
+const NUMBER = /^[\d.]+$/;
 
 function spelled(name: string): string {
+  if (/^\w+$/.test(name)) return name;
   return canonicalSpelling(name.replaceAll("+", "_")).replaceAll("%20", "_");
+}
+
+/** What a path says about the engine, before any parameter is looked at. */
+const engineAt = byPath(({ path, isScript }) => {
+  const [, script, pathInfo] = SCRIPT_WITH_PAGE.exec(path) ?? [];
+  const viewPath = script ?? VIEW_SCRIPTS.reduce((current, [pattern, view]) => current.replace(pattern, view), path);
+  const article = MEDIAWIKI_PATH.exec(path)?.[1];
+  return {
+    mediaWikiRoot: MEDIAWIKI_SCRIPT.exec(path)?.[1],
+    isApi: path.endsWith("/api.php"),
+    viewPath,
+    pathInfo,
+    takesPageNames: isScript || path === "/" || /wiki\/?$/i.test(path),
+    respell: spellingOfEngine(viewPath),
+    articlePath: article ? `/wiki/${spelled(article).replace(/\/(?:edit|save|raw|history|html)$/, "")}` : null,
+  };
+});
+
+function valueIn(parameters: readonly Parameter[], name: string): string | undefined {
+  for (const parameter of parameters) if (parameter.name === name) return parameter.value || undefined;
+  return undefined;
 }
 
 /** Reads the page that a URL names by the conventions of the common wiki engines, or `null` where it follows none. */
 export function wikiPageOf(place: Place, parameters: readonly Parameter[]): WikiPage | null {
-  const valueIn = (name: string) => parameters.find((parameter) => parameter.name === name)?.value || undefined;
+  const { mediaWikiRoot, isApi, viewPath, pathInfo, takesPageNames, respell, articlePath } = engineAt(place);
+  const title = mediaWikiRoot === undefined ? undefined : mediaWikiTitle(parameters, isApi);
+  if (title) return { path: `${mediaWikiRoot}/wiki/${spelled(title)}`, page: null };
 
-  const mediaWiki = MEDIAWIKI_SCRIPT.exec(place.path);
-  const title = valueIn("title") ?? valueIn("titles") ?? (place.path.endsWith("/api.php") ? valueIn("page") : undefined);
-  if (mediaWiki && title && !valueIn("id") && !valueIn("page_id") && (!valueIn("page") || place.path.endsWith("/api.php"))) {
-    return { path: `${mediaWiki[1]}/wiki/${spelled(title)}`, page: null };
-  }
-
-  const [, script, pathInfo] = SCRIPT_WITH_PAGE.exec(place.path) ?? [];
-  const path = script ?? VIEW_SCRIPTS.reduce((current, [pattern, view]) => current.replace(pattern, view), place.path);
-  // `wiki.pl?FrontPage` names the page without naming a parameter.
-  const [first] = parameters;
-  const keyword =
-    first?.value === null && first.role !== "incidental" && !/^[\d.]+$/.test(first.name) ? first.spelling : undefined;
-  const named = PAGE_NAMES.map(valueIn).find((value) => value !== undefined && !/^[\d.]+$/.test(value));
-  const name = pathInfo ?? (/^\d+$/.test(valueIn("id") ?? "") ? undefined : (named ?? keyword));
-  if (name !== undefined && (place.isScript || place.path === "/" || /wiki\/?$/i.test(place.path))) {
-    return { path, page: engineSpelling(path, spelled(name)) };
-  }
-  const article = MEDIAWIKI_PATH.exec(place.path)?.[1];
-  return article ? { path: `/wiki/${spelled(article).replace(/\/(?:edit|save|raw|history|html)$/, "")}`, page: null } : null;
+  const name = takesPageNames ? (pathInfo ?? pageName(parameters)) : undefined;
+  if (name !== undefined) return { path: viewPath, page: respell(spelled(name)) };
+  return articlePath === null ? null : { path: articlePath, page: null };
 }
 
-function engineSpelling(path: string, page: string): string {
-  if (/pmwiki/i.test(path)) return page.replace("/", ".");
-  if (/doku/i.test(path)) return page.replaceAll("/", ":").replace(/^:/, "").toLowerCase();
-  return /wikka|wakka/i.test(path) ? page.replace(/\/\w+$/, "") : page;
+/** Other programs are called `index.php` too, and name their pages in other ways. */
+function mediaWikiTitle(parameters: readonly Parameter[], isApi: boolean): string | undefined {
+  const page = valueIn(parameters, "page");
+  if (valueIn(parameters, "id") || valueIn(parameters, "page_id") || (page && !isApi)) return undefined;
+  return valueIn(parameters, "title") ?? valueIn(parameters, "titles") ?? page;
+}
+
+function pageName(parameters: readonly Parameter[]): string | undefined {
+  if (/^\d+$/.test(valueIn(parameters, "id") ?? "")) return undefined;
+  for (const name of PAGE_NAMES) {
+    const value = valueIn(parameters, name);
+    if (value !== undefined && !NUMBER.test(value)) return value;
+  }
+  // `wiki.pl?FrontPage` names the page without naming a parameter.
+  const [first] = parameters;
+  return first?.value === null && first.role !== "incidental" && !NUMBER.test(first.name) ? first.spelling : undefined;
+}
+
+function spellingOfEngine(path: string): (page: string) => string {
+  if (/pmwiki/i.test(path)) return (page) => page.replace("/", ".");
+  if (/doku/i.test(path)) return (page) => page.replaceAll("/", ":").replace(/^:/, "").toLowerCase();
+  return /wikka|wakka/i.test(path) ? (page) => page.replace(/\/\w+$/, "") : (page) => page;
 }
