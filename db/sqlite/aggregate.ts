@@ -84,7 +84,7 @@ function fromOneTable(connection: Connection, query: AnyQuery): AnyRow[] {
   ];
   const sql = `SELECT ${columns.join(", ")} FROM (${groups(connection, { ...query, only: onlyCounted(query) }, measures, bind)}) g WHERE ${allOf(kept)}
     ${order ? `ORDER BY ${order.map((term) => `${term} NULLS LAST`).join(", ")}` : ""}
-    LIMIT ${bind.value(query.limit ?? -1)} OFFSET ${bind.value(query.offset ?? 0)}`;
+    ${bind.limit(query.limit ?? -1)} OFFSET ${bind.value(query.offset ?? 0)}`;
   const names = [...by, ...measures];
   const rows: AnyRow[] = [];
   connection.each(names.map((name) => `"${name}"`).join(", "), `(${sql})`, bind.values, (...cells) =>

@@ -33,6 +33,12 @@ class Sums {
     (sums[at + SUM.bytesReceived] as number) += bytesReceived;
   }
 
+  clear(): void {
+    this.#sums.fill(0, 0, this.rows * SUM_WIDTH);
+    this.#slots.fill(0);
+    this.rows = 0;
+  }
+
   #grow(): void {
     const [keys, sums, rows] = [this.#keys, this.#sums, this.rows];
     this.#keys = new Int32Array(keys.length * 4);
@@ -98,6 +104,13 @@ export class RollupBatch {
   readonly #hours = new Sums();
   readonly #visits = new Sums();
   readonly #evals = [""];
+
+  /** Starts the next batch in the same memory. */
+  clear(): void {
+    this.#hours.clear();
+    this.#visits.clear();
+    this.#evals.length = 1;
+  }
 
   add(event: EventFacts): void {
     const known = event.eval === "" ? 0 : this.#evals.indexOf(event.eval);

@@ -26,7 +26,7 @@ export function scan(connection: Connection, query: ScanQuery): EventRows {
   for (const part of (isIndexed(filter) ? indexedParts : stretchedParts)(connection, filter, newestFirst)) {
     const bind = common.fork();
     const sql = `(SELECT t.* FROM ${part(bind)} ${joinsFor(EVENT_JOINS, where)} WHERE ${where}
-      ORDER BY ${keys}.time_ms ${direction}, ${keys}.fingerprint ${direction} LIMIT ${bind.value(limit - rows.length)})`;
+      ORDER BY ${keys}.time_ms ${direction}, ${keys}.fingerprint ${direction} ${bind.limit(limit - rows.length)})`;
     connection.each<EventRow>(EVENT_ROW_COLUMNS, sql, bind.values, (...row) => rows.push(row));
     if (rows.length >= limit) break;
   }

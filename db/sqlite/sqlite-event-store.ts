@@ -27,6 +27,7 @@ const CHECKPOINT_PAGES = 6000;
 export class SqliteEventStore implements EventStore {
   readonly #connection: Connection;
   readonly #touches: Touches;
+  readonly #rollups = new RollupBatch();
   #encoder: Encoder | null = null;
 
   constructor(sqlite: Sqlite.Database, cacheKiB = CACHE_KIB) {
@@ -80,7 +81,8 @@ export class SqliteEventStore implements EventStore {
     const encoded = this.#encode(batch);
     const facts = new EncodedFacts(encoded);
     // Summing happens between the transactions, which leaves other writers a gap.
-    const rollups = new RollupBatch();
+    const rollups = this.#rollups;
+    rollups.clear();
     let firstWriteMs = Number.POSITIVE_INFINITY;
     facts.each((event) => {
       rollups.add(event);

@@ -20,6 +20,11 @@ export class Bindings {
     return `:${name}`;
   }
 
+  /** SQLite compiles a statement again for every run if its limit is a bare parameter. */
+  limit(rows: number): string {
+    return `LIMIT ${this.value(rows)} + 0`;
+  }
+
   /** A subquery that gives the list, so that the text does not depend on the list's length. */
   list(values: readonly Value[]): string {
     return `(SELECT value FROM json_each(${this.value(JSON.stringify(values))}))`;

@@ -1,7 +1,7 @@
 import type { EventKey } from "../../lib/event/event";
 import { dayOf, mergePeriods, type Period } from "../../lib/time/periods";
 import type { Connection } from "./connection";
-import { type FactList, storedFacts } from "./event-facts";
+import { type EventFacts, type FactList, storedFacts } from "./event-facts";
 import { inKeyOrder } from "./row-inserter";
 
 const TOUCH_WIDTH = 9;
@@ -33,6 +33,8 @@ function bitsOf(hash: number): number {
  */
 export class Touches {
   readonly #written = new HashFilter();
+  /** The rows that are about to be inserted, end to end. */
+  #cells = new Float64Array(256 * TOUCH_WIDTH);
   #knownVersion = -1;
 
   constructor(private readonly connection: Connection) {}
@@ -80,23 +82,42 @@ export class Touches {
   }
 
   #insert(events: FactList): void {
-    const values: number[] = [];
+    let count = 0;
     let fromMs = Number.POSITIVE_INFINITY;
     events.eachOn(this.#written, (event) => {
-      const { timeMs, domainId, fingerprint, resourceHash, actorId, endpointId, kindId, wrote } = event;
-      values.push(dayOf(timeMs), domainId, timeMs, fingerprint, resourceHash, actorId, endpointId, kindId, Number(wrote));
-      if (timeMs < fromMs) fromMs = timeMs;
+      this.#hold(count++, event);
+      if (event.timeMs < fromMs) fromMs = event.timeMs;
     });
-    const cell = (row: number, column: number) => values[row * TOUCH_WIDTH + column] as number;
+    const cells = this.#cells;
+    const cell = (row: number, column: number) => cells[row * TOUCH_WIDTH + column] as number;
     const rows = this.connection.inserting("INSERT OR IGNORE INTO touches", TOUCH_WIDTH);
     for (const row of inKeyOrder(
-      values.length / TOUCH_WIDTH,
+      count,
       (row) => cell(row, 0),
       (row) => cell(row, 1),
     )) {
       for (let column = 0; column < TOUCH_WIDTH; column++) rows.put(cell(row, column));
     }
     if (rows.finish() > 0) this.#note({ fromMs, toMs: fromMs }, false);
+  }
+
+  #hold(row: number, event: EventFacts): void {
+    let at = row * TOUCH_WIDTH;
+    if (at === this.#cells.length) {
+      const full = this.#cells;
+      this.#cells = new Float64Array(4 * full.length);
+      this.#cells.set(full);
+    }
+    const cells = this.#cells;
+    cells[at++] = dayOf(event.timeMs);
+    cells[at++] = event.domainId;
+    cells[at++] = event.timeMs;
+    cells[at++] = event.fingerprint;
+    cells[at++] = event.resourceHash;
+    cells[at++] = event.actorId;
+    cells[at++] = event.endpointId;
+    cells[at++] = event.kindId;
+    cells[at] = Number(event.wrote);
   }
 
   #note({ fromMs, toMs }: Period, rescan: boolean): void {

@@ -33,7 +33,7 @@ export function domainOf(host: string): string {
 }
 
 export function isWithin(host: string, parent: string): boolean {
-  return host === parent || host.endsWith(`.${parent}`);
+  return host.endsWith(parent) && (host.length === parent.length || host[host.length - parent.length - 1] === ".");
 }
 
 /** Tests normalised hosts against a list of addresses, CIDR ranges and domain suffixes. */
