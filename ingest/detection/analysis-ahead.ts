@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { readDetectedDays } from "../../db/signals/detected-days";
 import { followUpAlerts } from "../../db/triage/follow-up";
 import type { Workspace } from "../../db/workspace";
@@ -40,6 +41,8 @@ export class AnalysisAhead {
    * Says whether it settled any days.
    */
   async onStored(events: number, reachedMs: number, eventsLeft = 0): Promise<boolean> {
+    // A round that ended during the batch would otherwise be noticed only after the next.
+    if (this.#judging) await nextTurn();
     if (this.#failure) throw this.#failure.error;
     this.#newEvents += events;
     const openDay = dayOf(reachedMs - LATE_MS);
