@@ -50,34 +50,6 @@ test("nor does that of one changed day among settled ones", async () => {
   ]);
 });
 
-test.each([
-  ["return every week", 20, 0],
-  ["rarely return", 0, 20],
-])("domains are told by their past of several weeks where most %s", async (_, regulars, strays) => {
-  const monday = mondayOf(20_600);
-  const on = (day, host, fields = {}) => anEvent({ timeMs: (monday + day) * DAY_MS, host, ...fields });
-  const weekly = (count, nameOf) =>
-    [0, 7, 14].flatMap((day) => Array.from({ length: count }, (_, index) => on(day, `${nameOf(index, day)}.example`)));
-  const today = ["new", "first-week", "last-week", "yesterday", "proxied"].map((name) => on(23, `${name}.example`));
-  const workspace = testWorkspace();
-  await addEvents(workspace, [
-    ...weekly(regulars, (index) => `regular-${index}`),
-    ...weekly(strays, (index, day) => `stray-${day}-${index}`),
-    on(1, "first-week.example"),
-    on(20, "last-week.example"),
-    on(22, "yesterday.example"),
-    on(8, "proxied.example", { seenByProxy: true }),
-    ...today,
-  ]);
-  const domains = async (condition) => {
-    const filter = { ...periodOfDays(monday + 23), [condition]: periodOfDays(0, monday + 22) };
-    const rows = await workspace.store.aggregate({ filter, by: ["domain"], measures: ["events"], orderBy: { key: "domain" } });
-    return rows.map(({ domain }) => domain.replace(".example", ""));
-  };
-  expect(await domains("domainsAbsent")).toEqual(["new", "proxied"]);
-  expect(await domains("domainsPresent")).toEqual(["first-week", "last-week", "yesterday"]);
-});
-
 test("a resource's events are all found, before its first write and after it, settled or not", async () => {
   const workspace = testWorkspace();
   const { store } = workspace;

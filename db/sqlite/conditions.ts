@@ -1,5 +1,6 @@
 import type { EventFilter } from "../../lib/filter/filter";
 import { DAY_MS, dayOf, mondayOf, type Period } from "../../lib/time/periods";
+import { domainsWithout, type Span } from "./absent-domains";
 import type { Connection } from "./connection";
 import { allOf, type Bindings } from "./statement";
 
@@ -22,7 +23,7 @@ export function onDays(filter: Partial<Period>, bind: Bindings): string {
 }
 
 /** The first days and lengths of the `domain_totals` that cover a period's days: whole weeks where possible, unless `daily`. */
-function spansOf(connection: Connection, period: Partial<Period>, daily: boolean): [day: number, length: number][] {
+function spansOf(connection: Connection, period: Partial<Period>, daily: boolean): Span[] {
   const [first, last] = dayRange(period);
   const days = connection.rows<{ day: number; unsettled: number }>("SELECT day, unsettled FROM days WHERE day BETWEEN ? AND ?", [
     first - 6,
@@ -45,21 +46,6 @@ export function domainTotalsOf(connection: Connection, period: Partial<Period>, 
   // SQLite can tell that the rows of one span are in the order of their domains, and groups them without sorting.
   if (only) return `(SELECT * FROM domain_totals WHERE day = ${bind.value(only[0])} AND length = ${bind.value(only[1])}) t`;
   return `${bind.pairs(spans, "span")} CROSS JOIN domain_totals t ON t.day = span.value ->> 0 AND t.length = span.value ->> 1`;
-}
-
-/**
- * The domains without an event in a period, or undefined where listing those with one is quicker. Where most domains return week
- * after week, the first look at each usually settles it, whereas the list would read each once for every week.
- */
-function absentDomains(connection: Connection, period: Period, bind: Bindings): string | undefined {
-  const spans = spansOf(connection, period, false);
-  const [weeks = [], days = []] = [7, 1].map((wanted) => spans.flatMap(([day, length]) => (length === wanted ? [day] : [])));
-  if (weeks.length < 2) return undefined;
-  const sql = "SELECT 2 * count(*) >= (SELECT max(id) FROM domains) FROM domain_totals WHERE length = 7 AND day = ?";
-  if (!connection.value(sql, [weeks[weeks.length >> 1] as number])) return undefined;
-  const absent = (length: number, starts: number[]) => `NOT EXISTS (SELECT 1 FROM domain_totals t
-    WHERE t.length = ${length} AND t.day IN ${bind.list(starts)} AND t.domain_id = domains.id AND t.scope < 2)`;
-  return `(SELECT id FROM domains WHERE ${absent(7, weeks)} AND ${absent(1, days)})`;
 }
 
 export function domainIds(names: readonly string[], bind: Bindings): string {
@@ -85,12 +71,12 @@ export function actorIds(names: readonly string[], bind: Bindings): string {
 
 export function domainConditions(connection: Connection, filter: EventFilter, column: string, bind: Bindings): string[] {
   const chosen = filter.domains && domainIds(filter.domains, bind);
-  const seenIn = (period: Period, condition?: string) =>
-    `(SELECT t.domain_id FROM ${domainTotalsOf(connection, period, false, bind)}
-      WHERE ${allOf(["t.scope < 2", condition, chosen && `t.domain_id IN ${chosen}`])})`;
-  const absence = (period: Period) => {
-    const absent = chosen ? undefined : absentDomains(connection, period, bind);
-    return absent ? `${column} IN ${absent}` : `${column} NOT IN ${seenIn(period)}`;
+  const absence = (period: Period, condition?: string) => {
+    const totals = allOf(["t.scope < 2", condition]);
+    const absent = chosen ? undefined : domainsWithout(connection, spansOf(connection, period, false), totals, bind);
+    if (absent) return `${column} IN ${absent}`;
+    return `${column} NOT IN (SELECT t.domain_id FROM ${domainTotalsOf(connection, period, false, bind)}
+      WHERE ${allOf([totals, chosen && `t.domain_id IN ${chosen}`])})`;
   };
   return [
     chosen && `${column} IN ${chosen}`,
@@ -98,7 +84,7 @@ export function domainConditions(connection: Connection, filter: EventFilter, co
     filter.domainsAbsent && absence(filter.domainsAbsent),
     // The negation also keeps SQLite from seeking once for each of what may be most domains.
     filter.domainsPresent && `NOT (${absence(filter.domainsPresent)})`,
-    filter.domainsUnwritten && `${column} NOT IN ${seenIn(filter.domainsUnwritten, "t.writes > 0")}`,
+    filter.domainsUnwritten && absence(filter.domainsUnwritten, "t.writes > 0"),
   ].filter((condition) => condition !== undefined);
 }
 

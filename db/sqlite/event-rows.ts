@@ -57,16 +57,22 @@ export function* stretchesByDay(connection: Connection, filter: EventFilter, new
     filter.domains && `t.domain_id IN ${domainIds(filter.domains, bind)}`,
     filter.resources && `+t.resource_hash IN ${bind.list(filter.resources.map(resourceHash))}`,
   ]);
-  const byTouch = `(SELECT time_ms AS first_ms, time_ms AS last_ms FROM touches t WHERE t.day = :day AND ${touched}) t`;
+  const byTouch = `(SELECT time_ms AS first_ms, time_ms AS last_ms, 1 AS events FROM touches t WHERE t.day = :day AND ${touched}) t`;
   const firstTouchedDay = filter.resources ? firstDayInTouches(connection, filter.resources) : Number.POSITIVE_INFINITY;
 
   for (const { day, unsettled, unindexed } of days) {
     const rollup = (day >= firstTouchedDay && !unsettled ? byTouch : byDomain) ?? (unsettled ? undefined : byActor) ?? byHour;
-    const rows = `(SELECT t.first_ms, t.last_ms FROM ${rollup} LIMIT ${MAX_STRETCHES_PER_DAY})`;
+    const rows = `(SELECT t.first_ms, t.last_ms, t.events FROM ${rollup} LIMIT ${MAX_STRETCHES_PER_DAY})`;
     const found: Period[] = [];
-    const collect = (firstMs: number, lastMs: number) => found.push({ fromMs: firstMs, toMs: lastMs + 1 });
-    if (!unindexed) connection.each("first_ms, last_ms", rows, { ...bind.values, day }, collect);
-    const stretches = (!unindexed && found.length < MAX_STRETCHES_PER_DAY ? mergePeriods(found, SECOND_MS) : [periodOfDays(day)])
+    let rowsRead = 0;
+    const collect = (firstMs: number, lastMs: number, events: number) => {
+      rowsRead++;
+      // Nothing lies between the only two events of a row.
+      if (events === 2) found.push({ fromMs: firstMs, toMs: firstMs + 1 });
+      found.push({ fromMs: events === 2 ? lastMs : firstMs, toMs: lastMs + 1 });
+    };
+    if (!unindexed) connection.each("first_ms, last_ms, events", rows, { ...bind.values, day }, collect);
+    const stretches = (!unindexed && rowsRead < MAX_STRETCHES_PER_DAY ? mergePeriods(found, SECOND_MS) : [periodOfDays(day)])
       .map((stretch) => ({ fromMs: Math.max(stretch.fromMs, fromMs), toMs: Math.min(stretch.toMs, toMs) }))
       .filter((stretch) => stretch.fromMs < stretch.toMs);
     if (stretches.length > 0) yield newestFirst ? stretches.reverse() : stretches;

@@ -1,0 +1,41 @@
+import { expect, test } from "vitest";
+import { anEvent } from "../../lib/event/testing/events";
+import { DAY_MS, mondayOf, periodOfDays } from "../../lib/time/periods";
+import { addEvents, testWorkspace } from "../testing/workspace";
+import { domainsWithout } from "./absent-domains";
+import { Connection } from "./connection";
+import { Bindings } from "./statement";
+
+const MONDAY = mondayOf(20_600);
+const MONDAYS = Array.from({ length: 12 }, (_, week) => 7 * week);
+const TODAY = 7 * MONDAYS.length + 2;
+const WRITE = { access: "write", method: "PUT" };
+
+const on = (day, name, fields = {}) => anEvent({ timeMs: (MONDAY + day) * DAY_MS, host: `${name}.example`, ...fields });
+
+test.each([
+  ["return every week", (index) => `regular-${index}`, true],
+  ["rarely return", (index, day) => `stray-${day}-${index}`, false],
+])("domains are told by their past of many weeks where most %s", async (_, nameOf, isLookedUp) => {
+  const workspace = testWorkspace();
+  await addEvents(workspace, [
+    ...MONDAYS.flatMap((day) => Array.from({ length: 60 }, (_, index) => on(day, nameOf(index, day), WRITE))),
+    on(1, "first-week", WRITE),
+    on(TODAY - 3, "last-week"),
+    on(TODAY - 1, "yesterday", WRITE),
+    on(8, "proxied", { ...WRITE, seenByProxy: true }),
+    ...["new", "first-week", "last-week", "yesterday", "proxied"].map((name) => on(TODAY, name)),
+  ]);
+  const domains = async (condition) => {
+    const filter = { ...periodOfDays(MONDAY + TODAY), [condition]: periodOfDays(0, MONDAY + TODAY - 1) };
+    const rows = await workspace.store.aggregate({ filter, by: ["domain"], measures: ["events"], orderBy: { key: "domain" } });
+    return rows.map(({ domain }) => domain.replace(".example", ""));
+  };
+  expect(await domains("domainsAbsent")).toEqual(["new", "proxied"]);
+  expect(await domains("domainsPresent")).toEqual(["first-week", "last-week", "yesterday"]);
+  expect(await domains("domainsUnwritten")).toEqual(["last-week", "new", "proxied"]);
+
+  const spans = [...MONDAYS.map((day) => [MONDAY + day, 7]), [MONDAY + TODAY - 1, 1]];
+  const lookUp = domainsWithout(new Connection(workspace.db.$client), spans, "t.writes > 0", new Bindings());
+  expect(lookUp !== undefined).toBe(isLookedUp);
+});
