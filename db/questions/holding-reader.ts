@@ -27,11 +27,16 @@ const LISTS = {
  */
 export function holdingEvents(reader: EventReader, whole: HeldFilter, maxEvents = MAX_HELD_EVENTS): EventReader {
   let held: Promise<StoredEvent[] | null> | undefined;
+  const selections = new Map<string, StoredEvent[]>();
   async function selected(filter: EventFilter): Promise<StoredEvent[] | undefined> {
     if (!liesWithin(filter, whole)) return undefined;
-    held ??= readAtMost(reader, whole, maxEvents);
+    held ??= readInHalves(reader, whole, maxEvents);
     const events = await held;
-    return events ? narrowed(events, filter) : undefined;
+    if (!events) return undefined;
+    const key = JSON.stringify(filter);
+    const selection = selections.get(key) ?? narrowed(events, filter);
+    selections.set(key, selection);
+    return selection;
   }
 
   return {
@@ -68,6 +73,18 @@ function liesWithin(part: EventFilter, whole: EventFilter): boolean {
 
 function isList(name: string): name is keyof typeof LISTS {
   return name in LISTS;
+}
+
+/** Two scans can be answered side by side. */
+async function readInHalves(reader: EventReader, filter: EventFilter, maxEvents: number): Promise<StoredEvent[] | null> {
+  const { fromMs, toMs } = filter;
+  if (fromMs === undefined || toMs === undefined) return readAtMost(reader, filter, maxEvents);
+  const middleMs = Math.floor((fromMs + toMs) / 2);
+  const [earlier, later] = await Promise.all([
+    readAtMost(reader, { ...filter, toMs: middleMs }, maxEvents),
+    readAtMost(reader, { ...filter, fromMs: middleMs }, maxEvents),
+  ]);
+  return earlier && later && earlier.length + later.length < maxEvents ? earlier.concat(later) : null;
 }
 
 async function readAtMost(reader: EventReader, filter: EventFilter, maxEvents: number): Promise<StoredEvent[] | null> {

@@ -1,4 +1,4 @@
-import { distinct, groupBy } from "../collections";
+import { groupBy } from "../collections";
 import { actorOf, isWrite, type StoredEvent } from "../event/event";
 import { DAY_MS, HOUR_MS } from "../time/periods";
 import type { AggregateQuery, Dimension, Dimensions, Measure, Row } from "./query";
@@ -16,7 +16,11 @@ const passed = (event: StoredEvent) => event.decision !== "denied";
 const wrote = (event: StoredEvent) => passed(event) && isWrite(event.access);
 const count = (test: (event: StoredEvent) => boolean) => (events: Events) =>
   events.reduce((sum, event) => sum + Number(test(event)), 0);
-const countDistinct = (keyOf: (event: StoredEvent) => string | null) => (events: Events) => distinct(events.map(keyOf)).length;
+const countDistinct = (keyOf: (event: StoredEvent) => string | null) => (events: Events) => {
+  const keys = new Set<string | null>();
+  for (const event of events) keys.add(keyOf(event));
+  return keys.size - Number(keys.has(null));
+};
 const sumKnown = (size: "bytesSent" | "bytesReceived") => (events: Events) =>
   events.reduce<number | null>((sum, event) => (passed(event) && event[size] !== null ? (sum ?? 0) + event[size] : sum), null);
 
@@ -105,6 +109,6 @@ function compareCells(a: Cell = null, b: Cell = null, descending = false): numbe
 }
 
 function compareLists(a: readonly Cell[], b: readonly Cell[]): number {
-  const index = a.findIndex((cell, at) => cell !== b[at]);
-  return index < 0 ? 0 : compareCells(a[index], b[index]);
+  for (let at = 0; at < a.length; at++) if (a[at] !== b[at]) return compareCells(a[at], b[at]);
+  return 0;
 }

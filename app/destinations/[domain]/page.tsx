@@ -54,13 +54,11 @@ export default storePage(async (props: Props) => {
   const opened = (quiet && (await openView(workspace, path, params, "all"))) || week;
   const scope = external.events === 0 && ever.events > 0 ? "all" : opened.filter.scope;
   const view = { ...opened, filter: { ...opened.filter, domains, ...(scope && { scope }) } };
-  const { filter, previous, period } = view;
+  const { filter, previous } = view;
 
-  const twelveWeeks = historyAround(view);
-  const [totals, before, series] = await Promise.all([
+  const [totals, before] = await Promise.all([
     headlineOf(store, filter, ["actors"]),
     previous && headlineOf(store, { ...filter, ...previous }, ["actors"]),
-    trafficSeries(store, { ...filter, ...twelveWeeks }),
   ]);
   const links = { ...carriedParams(view), ...(view.range && { range: view.range }), domain, scope };
   const hasResources = totals.reads + totals.writes + totals.deniedWrites > 0;
@@ -92,25 +90,33 @@ export default storePage(async (props: Props) => {
       />
       <FilterBar view={view} />
       <Totals totals={totals} previous={before} noun={view.noun} params={links} />
-      <TrafficCard
-        title="History"
-        description={`${twelveWeeks.fromMs === view.history.fromMs ? `Since the logs began on ${formatDate(twelveWeeks.fromMs)}` : "Twelve weeks"}. A click on a day narrows the page to it.`}
-        marked={period}
-        series={series}
-        params={exportParams(view)}
-        footer={
-          <div className="flex flex-wrap items-center gap-x-3">
-            Writes to this destination <WriteApproval domain={domain} />
-          </div>
-        }
-      />
+      <History view={view} domain={domain} />
       <DestinationFindings domain={domain} filter={filter} params={params} />
       <Detail view={view} links={links} />
     </>
   );
 });
 
-/** A component of its own, so that its slow questions are asked beside those of the findings. */
+// These two are components of their own, so that their slow questions are asked beside those of the findings.
+const History = storePage(async ({ view, domain }: { view: View; domain: string }) => {
+  const twelveWeeks = historyAround(view);
+  const series = await trafficSeries((await getWorkspace()).store, { ...view.filter, ...twelveWeeks });
+  return (
+    <TrafficCard
+      title="History"
+      description={`${twelveWeeks.fromMs === view.history.fromMs ? `Since the logs began on ${formatDate(twelveWeeks.fromMs)}` : "Twelve weeks"}. A click on a day narrows the page to it.`}
+      marked={view.period}
+      series={series}
+      params={exportParams(view)}
+      footer={
+        <div className="flex flex-wrap items-center gap-x-3">
+          Writes to this destination <WriteApproval domain={domain} />
+        </div>
+      }
+    />
+  );
+});
+
 const Detail = storePage(async ({ view, links }: { view: View; links: Params }) => {
   const detail = await destinationDetail((await getWorkspace()).store, view.filter);
   return <DestinationDetail view={view} links={links} {...detail} />;
