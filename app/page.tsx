@@ -29,13 +29,14 @@ const ROWS = 8;
 export default trafficPage("/", async (view, { db, store, settings }) => {
   const { filter, previous } = view;
   const hasPast = filter.fromMs > view.history.fromMs;
-  const [totals, before, series, coverage, top, fresh, latest, days] = await Promise.all([
+  // The rankings take longest, so they are asked for first.
+  const [top, fresh, totals, before, series, coverage, latest, days] = await Promise.all([
+    destinationRanking(store, view, TOP, ROWS),
+    hasPast ? destinationRanking(store, { ...view, previous: null }, NEW, ROWS) : null,
     headlineOf(store, filter, ["actors", "domains"]),
     previous && headlineOf(store, { ...filter, ...previous }, ["actors", "domains"]),
     trafficSeries(store, filter),
     coverageOf(store, filter),
-    destinationRanking(store, view, TOP, ROWS),
-    hasPast ? destinationRanking(store, { ...view, previous: null }, NEW, ROWS) : null,
     measure(store, { fromMs: view.history.fromMs, toMs: view.history.toMs, scope: "all" }, ["lastMs"]),
     store.days(),
   ]);
