@@ -18,7 +18,14 @@ await build(
     platform: "node",
     external: ["next", "better-sqlite3"],
     transform: { target: "node20" },
-    output: { file: `${folder}/${name}.js`, codeSplitting: false, banner: "#!/usr/bin/env node" },
+    output: {
+      file: `${folder}/${name}.js`,
+      codeSplitting: false,
+      banner: "#!/usr/bin/env node",
+      // Each thread reads its whole bundle as it starts, and does so faster if that is short and in ASCII.
+      charset: "ascii",
+      comments: { legal: true, annotation: false, jsdoc: false },
+    },
   })),
 );
 chmodSync(`${folder}/cli.js`, 0o755);

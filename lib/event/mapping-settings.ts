@@ -1,27 +1,6 @@
 import * as z from "zod";
 import { DECISIONS } from "./event";
-
-/** The fields that a generic log can supply. They have the names that `export events` gives them. */
-export const EVENT_FIELDS = [
-  "time",
-  "duration_ms",
-  "run",
-  "eval",
-  "task",
-  "client",
-  "host",
-  "port",
-  "dest_ip",
-  "method",
-  "url",
-  "access",
-  "decision",
-  "status",
-  "bytes_sent",
-  "bytes_received",
-  "layer",
-] as const;
-export type EventField = (typeof EVENT_FIELDS)[number];
+import { EVENT_FIELDS } from "./event-fields";
 
 const literal = z.union([z.string(), z.number(), z.boolean()]).transform(String);
 

@@ -1,6 +1,7 @@
 import { DECISIONS, type Decision, type Layer } from "../../../lib/event/event";
+import { EVENT_FIELDS, type EventField } from "../../../lib/event/event-fields";
 import type { LogRecord } from "../../../lib/event/log-record";
-import { EVENT_FIELDS, type EventField, type Mapping } from "../../../lib/event/mapping-settings";
+import type { Mapping } from "../../../lib/event/mapping-settings";
 import type { ParserOptions } from "../format";
 import { addressOrNull, endpointOfUrl, portOf, splitAuthority } from "../shared/endpoint";
 import { BAD_COUNT, BAD_TIME, BAD_URL, type Outcome, rejected, skipped } from "../shared/outcome";
