@@ -47,8 +47,7 @@ export class AnalysisAhead {
     this.#newEvents += events;
     const openDay = dayOf(reachedMs - LATE_MS);
     this.#openDay ??= openDay;
-    const roundEvents = Math.max(this.minNewEvents, Math.min(LONG_ROUND_EVENTS, eventsLeft / ROUNDS_LEFT));
-    if (this.#judging || openDay <= this.#openDay || this.#newEvents < roundEvents) return false;
+    if (this.#judging || openDay <= this.#openDay || this.#newEvents < this.#roundEvents(eventsLeft)) return false;
     const { db, store } = this.workspace;
     // Where later days are known, they tell of other logs, and judging only the earlier ones would withdraw their alerts for a while.
     const isAtEnd =
@@ -60,6 +59,12 @@ export class AnalysisAhead {
 
     await this.#startJudging(openDay);
     return true;
+  }
+
+  #roundEvents(eventsLeft: number): number {
+    // A long log's first round comes at once, so that the judge starts up while the reader is still slow and a core is idle.
+    if (!this.hasBegun && eventsLeft > LONG_ROUND_EVENTS) return 0;
+    return Math.max(this.minNewEvents, Math.min(LONG_ROUND_EVENTS, eventsLeft / ROUNDS_LEFT));
   }
 
   /** Does what is left of `analyse`. */

@@ -19,7 +19,7 @@ export interface ClosableJudge {
 
 /** The build puts it beside the command line's bundle. Run from source, there is none. */
 const THREAD_SCRIPT = new URL("./judge-thread.js", import.meta.url);
-const THREAD_LIMITS = { maxYoungGenerationSizeMb: 36 };
+const THREAD_LIMITS = { maxYoungGenerationSizeMb: 12 };
 
 /** A judge that starts a thread when it is first asked. Null where it would not help: ClickHouse does the work in its own process. */
 export function threadedJudge({ db, settings }: Workspace): ClosableJudge | null {
