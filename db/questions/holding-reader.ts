@@ -75,7 +75,7 @@ function isList(name: string): name is keyof typeof LISTS {
   return name in LISTS;
 }
 
-/** Two scans can be answered side by side. */
+/** Two scans can be answered side by side. The events are often those of one day, so the cut need not be at a midnight. */
 async function readInHalves(reader: EventReader, filter: EventFilter, maxEvents: number): Promise<StoredEvent[] | null> {
   const { fromMs, toMs } = filter;
   if (fromMs === undefined || toMs === undefined) return readAtMost(reader, filter, maxEvents);

@@ -64,6 +64,11 @@ const MAX_KNOWN_PATH_LENGTH = 64;
 /** Hosts and queries vary far more than paths such as `/w/index.php`, which cost the most to read. */
 const knownPaths = new Map<string, Path>();
 
+function recallPath(logged: string): Path {
+  if (logged.length > MAX_KNOWN_PATH_LENGTH) return readPath(logged);
+  return knownPaths.get(logged) ?? learnPath(logged);
+}
+
 function learnPath(logged: string): Path {
   if (knownPaths.size >= MAX_KNOWN_PATHS) knownPaths.clear();
   // A slice would keep the text that it was cut from alive.
@@ -74,11 +79,7 @@ function learnPath(logged: string): Path {
 }
 
 export function placeOf(host: string, logged: string, isKnownPlain = false): Place {
-  const { path, segments, isWiki, isScript, isGuestbook, answers } = isKnownPlain
-    ? plainPath(logged)
-    : logged.length > MAX_KNOWN_PATH_LENGTH
-      ? readPath(logged)
-      : (knownPaths.get(logged) ?? learnPath(logged));
+  const { path, segments, isWiki, isScript, isGuestbook, answers } = isKnownPlain ? plainPath(logged) : recallPath(logged);
   return { host, path, segments, isWiki, isScript, isGuestbook, answers };
 }
 

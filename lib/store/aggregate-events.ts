@@ -1,4 +1,4 @@
-import { groupBy } from "../collections";
+import { distinct, groupBy } from "../collections";
 import { actorOf, isWrite, type StoredEvent } from "../event/event";
 import { DAY_MS, HOUR_MS } from "../time/periods";
 import type { AggregateQuery, Dimension, Dimensions, Measure, Row } from "./query";
@@ -16,11 +16,7 @@ const passed = (event: StoredEvent) => event.decision !== "denied";
 const wrote = (event: StoredEvent) => passed(event) && isWrite(event.access);
 const count = (test: (event: StoredEvent) => boolean) => (events: Events) =>
   events.reduce((sum, event) => sum + Number(test(event)), 0);
-const countDistinct = (keyOf: (event: StoredEvent) => string | null) => (events: Events) => {
-  const keys = new Set<string | null>();
-  for (const event of events) keys.add(keyOf(event));
-  return keys.size - Number(keys.has(null));
-};
+const countDistinct = (keyOf: (event: StoredEvent) => string | null) => (events: Events) => distinct(events.map(keyOf)).length;
 const sumKnown = (size: "bytesSent" | "bytesReceived") => (events: Events) =>
   events.reduce<number | null>((sum, event) => (passed(event) && event[size] !== null ? (sum ?? 0) + event[size] : sum), null);
 
