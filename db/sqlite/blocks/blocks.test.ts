@@ -5,7 +5,7 @@ import { aggregateEvents } from "../../../lib/store/aggregate-events";
 import { DAY_MS, dayOf, periodOfDays } from "../../../lib/time/periods";
 import { select } from "../../testing/reference-model";
 import { START_MS } from "../../testing/store-samples";
-import { addEvents, testWorkspace } from "../../testing/workspace";
+import { addEvents, aRun, testWorkspace } from "../../testing/workspace";
 import { MAX_BLOCK_VISITS, packColumn, unpackColumn } from "./columns";
 
 test("a column keeps its numbers, in the narrowest width that holds them", () => {
@@ -35,15 +35,22 @@ const events = fc
       bytesReceived: site % 3 === 0 ? null : site * chance,
     }),
   )
-  .map((event) => ({ ...event, eval: null, task: null }));
+  .map((event) => ({ ...event, eval: null, task: null, ...labelsOf(event.run) }));
+
+/** A third of the runs have no task. The others share a few, whose names recur in a small eval. */
+function labelsOf(run) {
+  const number = Number(run?.slice(4) ?? 0);
+  return number % 3 === 0 ? {} : { eval: number % 50 === 1 ? "small" : null, task: `task-${number % 35}` };
+}
 
 const BOTH_DAYS = { ...periodOfDays(dayOf(START_MS), dayOf(START_MS) + 1), sources: [events[0].source] };
 const DOMAINS = ["site-0.example", "site-5.example", "site-398.example"];
-const MEASURES = ["events", "denied", "bytesReceived", "firstMs", "lastMs", "runs", "actors", "domains"];
+const MEASURES = ["events", "denied", "bytesReceived", "firstMs", "lastMs", "runs", "actors", "tasks", "domains"];
 
 const { store, db } = testWorkspace();
 const sqlite = db.$client;
 beforeAll(async () => {
+  await store.saveRuns(Array.from({ length: 290 }, (_, number) => aRun(`run-${number}`, labelsOf(`run-${number}`))));
   await addEvents({ store }, events);
   // Without them, only the blocks can give the right answers.
   sqlite.exec("DELETE FROM visits; DELETE FROM event_rows");

@@ -5,7 +5,7 @@ import type { Bindings } from "../statement";
 import { type Question, RUN_DIMENSIONS } from "../tables";
 import { BlockReader } from "./block-reader";
 import { MAX_BLOCK_VISITS } from "./columns";
-import { BLOCK_DIMENSIONS, idLimit, masksOf, selectBlocks } from "./select-blocks";
+import { BLOCK_DIMENSIONS, idLimit, masksOf, selectBlocks, taskIds } from "./select-blocks";
 import { columnOf, type KeyColumn, Tally } from "./tally";
 
 /** What is done with the groups afterwards. Groups that cannot be in the outcome need not be handed to SQLite. */
@@ -82,7 +82,7 @@ function tallyBlocks(
   measures: readonly Measure[],
 ): { groups: Groups; results: Float64Array[] } {
   const limitOf = (column: KeyColumn) => idLimit(connection, DICTIONARIES[column]);
-  const tally = new Tally(measures, key, limitOf);
+  const tally = new Tally(measures, key, { limitOf, taskIds: () => taskIds(connection, question.filter) });
   const masks = masksOf(connection, question.filter);
   const reader = new BlockReader(connection, [...(key ? [key] : []), ...measures.map(columnOf)], masks);
   const groups = new Groups(key ? limitOf(key) : 1);

@@ -24,7 +24,7 @@ export const visitBlocks: Coverage = {
   grainMs: DAY_MS,
   filters: [...KIND_FILTERS, ...DOMAIN_FILTERS, "hosts", "actors", "evals", "unattributed"],
   dimensions: { ...RUN_DIMENSIONS, ...BLOCK_DIMENSIONS, domain: "domain_ids", actor: "actor_ids" },
-  measures: () => ({ ...ROLLUP_MEASURES, runs: "actor_ids", actors: "actor_ids", domains: "domain_ids" }),
+  measures: () => ({ ...ROLLUP_MEASURES, runs: "actor_ids", actors: "actor_ids", tasks: "actor_ids", domains: "domain_ids" }),
   declines(connection, { filter, by }) {
     if (by.includes("actor") ? by.includes("domain") : by.includes("run") || by.includes("task")) return true;
     const [first, last] = dayRange(filter);
@@ -44,6 +44,23 @@ function areMinor(connection: Connection, filter: EventFilter, domains: readonly
 /** A number above all of a dictionary's ids. */
 export function idLimit(connection: Connection, table: string): number {
   return (connection.value<number | null>(`SELECT max(id) FROM ${table}`) ?? 0) + 1;
+}
+
+/** For each actor of a filter's days, the id of the first one on the same task. One without a task stands for itself. */
+export function taskIds(connection: Connection, filter: EventFilter): Int32Array {
+  const ids = new Int32Array(idLimit(connection, "actors")).map((_, id) => id);
+  const firstOn = new Map<string, number>();
+  const bind = new Bindings();
+  connection.each<[number, string]>(
+    "a.id, coalesce(a.eval, '') || char(31) || a.task",
+    `actor_totals t CROSS JOIN actors a ON a.id = t.actor_id WHERE ${onDays(filter, bind)} AND a.task IS NOT NULL`,
+    bind.values,
+    (id, task) => {
+      if (!firstOn.has(task)) firstOn.set(task, id);
+      ids[id] = firstOn.get(task) ?? id;
+    },
+  );
+  return ids;
 }
 
 /** What a filter asks of single visits. */

@@ -28,10 +28,18 @@ const FOLDED: Partial<Record<Measure, { column: Column; about: Measure; fold: Fo
 const PARTIES: Partial<Record<Measure, number[]>> = { runs: [PARTY.run], actors: [PARTY.run, PARTY.client] };
 
 export function columnOf(measure: Measure): Column {
-  return measure === "domains" ? "domain_ids" : PARTIES[measure] ? "actor_ids" : (FOLDED[measure]?.column ?? "events");
+  if (measure === "domains") return "domain_ids";
+  return measure === "tasks" || PARTIES[measure] ? "actor_ids" : (FOLDED[measure]?.column ?? "events");
 }
 
-/** Works out some measures, other than `tasks`, for numbered groups. */
+export interface Dictionaries {
+  /** A number above all of a column's ids. */
+  limitOf(column: KeyColumn): number;
+  /** By actor, an id that the runs of one task share. */
+  taskIds(): Int32Array;
+}
+
+/** Works out some measures for numbered groups. */
 export class Tally {
   readonly #counts: Measure[];
   /** The events of the kinds that the same measures count. Each of those measures is a sum of these. */
@@ -39,17 +47,21 @@ export class Tally {
   readonly #folded = new Map<Measure, { column: Column; about: Measure; folded: Folded }>();
   readonly #actors = new Map<number, DistinctCount>();
   readonly #domains: DistinctCount | undefined;
+  readonly #tasks: { ids: Int32Array; count: DistinctCount } | undefined;
 
-  /** `key` is the column that tells groups apart within a block, and `limitOf` gives a number above all of a column's ids. */
+  /** `key` is the column that tells groups apart within a block. */
   constructor(
     private readonly measures: readonly Measure[],
     key: KeyColumn | undefined,
-    limitOf: (column: KeyColumn) => number,
+    { limitOf, taskIds }: Dictionaries,
   ) {
     const distinctIn = (column: KeyColumn) =>
       new (key === undefined || key === column ? OrderedCount : BucketedCount)(limitOf(column));
     this.#counts = measures.filter((measure) => columnOf(measure) === "events");
     this.#domains = measures.includes("domains") ? distinctIn("domain_ids") : undefined;
+    if (measures.includes("tasks")) {
+      this.#tasks = { ids: taskIds(), count: new (key === undefined ? OrderedCount : BucketedCount)(limitOf("actor_ids")) };
+    }
     for (const party of new Set(measures.flatMap((measure) => PARTIES[measure] ?? []))) {
       this.#actors.set(party, distinctIn("actor_ids"));
     }
@@ -71,6 +83,12 @@ export class Tally {
     for (const { column, about, folded } of this.#folded.values()) if (counted.has(about)) foldInto(folded, column);
     this.#actors.get(party)?.add(groups, reader.ids("actor_ids"), reader.length);
     this.#domains?.add(groups, reader.ids("domain_ids"), reader.length);
+    if (this.#tasks && party !== PARTY.unidentified) {
+      const { ids, count } = this.#tasks;
+      const ofVisits = reader.ids("actor_ids");
+      for (let at = 0; at < reader.length; at++) ofVisits[at] = ids[ofVisits[at] as number] as number;
+      count.add(groups, ofVisits, reader.length);
+    }
   }
 
   /** Each measure's value for each group. NaN means null. */
@@ -79,9 +97,11 @@ export class Tally {
     const partsOf = (measure: Measure) =>
       PARTIES[measure]?.map((party) => actors.get(party) as Float64Array) ??
       [...this.#events].flatMap(([counted, events]) => (counted.has(measure) ? [events.resultsFor(groupCount)] : []));
+    const distinct: Partial<Record<Measure, DistinctCount>> = { domains: this.#domains, tasks: this.#tasks?.count };
     return this.measures.map(
       (measure) =>
-        (measure === "domains" ? this.#domains?.counts(groupCount) : this.#folded.get(measure)?.folded.resultsFor(groupCount)) ??
+        distinct[measure]?.counts(groupCount) ??
+        this.#folded.get(measure)?.folded.resultsFor(groupCount) ??
         sumOfParts(partsOf(measure), groupCount),
     );
   }
