@@ -1,10 +1,19 @@
 import { and, count, desc, eq, gt, gte, inArray, isNull, lt, not, or, type SQL, sql } from "drizzle-orm";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
-import { alertIdOf, SEVERITIES, severityRank } from "../../lib/alert/alert";
+import { alertIdOf, SEVERITIES, type Signal, severityRank } from "../../lib/alert/alert";
+import { groupBy } from "../../lib/collections";
 import type { AlertQuery } from "../../lib/triage/alert-query";
-import { type Alert, activeSeverity, type Headline, headlineOf, isAtLeast, isSuppressed } from "../../lib/triage/alert-record";
+import {
+  type Alert,
+  activeSeverity,
+  type Headline,
+  headlineOf,
+  isAtLeast,
+  isSuppressed,
+  type WeighedAlert,
+} from "../../lib/triage/alert-record";
 import { INBOX } from "../../lib/triage/inbox";
-import { covers } from "../../lib/triage/suppression";
+import { covers, type SuppressionScope } from "../../lib/triage/suppression";
 import type { Database } from "../database";
 import { alerts, NAMES_OTHER_DOMAINS, signals } from "../schema/alerts";
 import { suppressions, triageEntries } from "../schema/triage";
@@ -39,7 +48,9 @@ export function findHeadlines(db: Database, query: AlertQuery, nowMs: number, li
     .orderBy(...WORST_FIRST)
     .limit(limit)
     .all();
-  const affected = new Map(withSuppressions(db, nowMs).map((alert) => [alert.id, headlineOf(alert)]));
+  const listed = rows.map((row) => row.id);
+  const scoped = findAlerts(db, { ids: [...scopesInForce(db, nowMs, listed).keys()] }, nowMs);
+  const affected = new Map(scoped.map((alert) => [alert.id, headlineOf(alert)]));
   return rows.map((row) => {
     const headline = affected.get(row.id) ?? row;
     return { ...row, severity: headline.severity, summary: headline.summary };
@@ -90,16 +101,9 @@ function withSignals(db: Database, rows: (typeof alerts.$inferSelect)[], nowMs: 
     ]),
   );
   const ids = [...found.keys()];
-  const scopes = db
-    .select()
-    .from(suppressions)
-    .where(and(isInForce(nowMs), isAmong(suppressions.alertId, ids)))
-    .all();
+  const scopes = scopesInForce(db, nowMs, ids);
   const stored = db.select().from(signals).where(isAmong(signals.alertId, ids)).orderBy(signals.atMs, signals.kind).all();
-  for (const { alertId, ...signal } of stored) {
-    const suppressed = scopes.some((scope) => scope.alertId === alertId && covers(scope, signal));
-    found.get(alertId)?.signals.push({ ...signal, suppressed });
-  }
+  for (const { alertId, ...signal } of stored) found.get(alertId)?.signals.push(weigh(signal, scopes.get(alertId)));
   return [...found.values()];
 }
 
@@ -140,16 +144,47 @@ function mentions(db: Database, word: string): SQL | undefined {
   );
 }
 
-function withSuppressions(db: Database, nowMs: number): Alert[] {
-  const scoped = db.select({ id: suppressions.alertId }).from(suppressions).where(isInForce(nowMs));
-  return withSignals(db, db.select().from(alerts).where(inArray(alerts.id, scoped)).all(), nowMs);
+/** The scopes in force, by alert. */
+function scopesInForce(db: Database, nowMs: number, alertIds?: readonly string[]): Map<string, SuppressionScope[]> {
+  const { alertId, kinds, path } = suppressions;
+  const scopes = db
+    .select({ alertId, kinds, path, eval: suppressions.eval })
+    .from(suppressions)
+    .where(and(isInForce(nowMs), alertIds && isAmong(alertId, alertIds)))
+    .all();
+  return groupBy(scopes, (scope) => scope.alertId);
+}
+
+/** The alerts that have a suppression. Every count of a list needs them, so it reads no more of their signals than it must. */
+function withSuppressions(db: Database, nowMs: number): (WeighedAlert & { id: string })[] {
+  const scopes = scopesInForce(db, nowMs);
+  if (scopes.size === 0) return [];
+  const rows = db
+    .select({
+      id: alerts.id,
+      severity: alerts.severity,
+      signals: sql`json_group_array(json_object('kind', ${signals.kind}, 'severity', ${signals.severity},
+        'evals', json(${signals.evals}), 'resources', json(${signals.resources})))`.mapWith((json): Scoped[] => JSON.parse(json)),
+    })
+    .from(alerts)
+    .innerJoin(signals, eq(signals.alertId, alerts.id))
+    .where(isAmong(alerts.id, [...scopes.keys()]))
+    .groupBy(alerts.id)
+    .all();
+  return rows.map((row) => ({ ...row, signals: row.signals.map((signal) => weigh(signal, scopes.get(row.id))) }));
+}
+
+type Scoped = Pick<Signal, "kind" | "severity" | "evals" | "resources">;
+
+function weigh<Stored extends Scoped>(signal: Stored, scopes: SuppressionScope[] = []): Stored & { suppressed: boolean } {
+  return Object.assign(signal, { suppressed: scopes.some((scope) => covers(scope, signal)) });
 }
 
 /** Few alerts have a suppression, so those are judged here and handed to SQL by id. */
 function suppressionConditions(db: Database, { minSeverity, suppressed }: AlertQuery, nowMs: number): SQL | undefined {
   if (minSeverity === undefined && suppressed === undefined) return undefined;
   const affected = withSuppressions(db, nowMs);
-  const among = (test: (alert: Alert) => boolean) =>
+  const among = (test: (alert: WeighedAlert) => boolean) =>
     isAmong(
       alerts.id,
       affected.filter(test).map(({ id }) => id),

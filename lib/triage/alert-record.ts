@@ -23,6 +23,12 @@ export interface Alert {
 
 export type Headline = Pick<Alert, "id" | "subject" | "state" | "severity" | "summary" | "domains">;
 
+/** All that it takes to tell what suppressions leave of an alert. */
+export interface WeighedAlert {
+  severity: Severity;
+  signals: Pick<AlertSignal, "severity" | "suppressed">[];
+}
+
 export const OPEN_STATES: readonly AlertState[] = ["new", "investigating"];
 export const DISMISSED_STATES: readonly AlertState[] = ["expected", "false_positive", "closed"];
 
@@ -37,12 +43,12 @@ export function highestSeverity(signals: readonly { severity: Severity }[]): Sev
   return signals.reduce<Severity | null>((top, { severity }) => (isAtLeast(top, severity) ? top : severity), null);
 }
 
-export function activeSignals(alert: Pick<Alert, "signals">): AlertSignal[] {
+export function activeSignals<Kept extends Pick<AlertSignal, "suppressed">>(alert: { signals: Kept[] }): Kept[] {
   return alert.signals.filter((signal) => !signal.suppressed);
 }
 
 /** The severity that is left once suppressed signals are set aside. Together, signals can weigh more or less than the highest. */
-export function activeSeverity(alert: Pick<Alert, "signals" | "severity">): Severity | null {
+export function activeSeverity(alert: WeighedAlert): Severity | null {
   const active = activeSignals(alert);
   const highest = highestSeverity(active);
   if (highest === null) return null;
@@ -50,7 +56,7 @@ export function activeSeverity(alert: Pick<Alert, "signals" | "severity">): Seve
 }
 
 /** Suppressions keep it out of the inbox, or cover all that it has. */
-export function isSuppressed(alert: Pick<Alert, "signals" | "severity">): boolean {
+export function isSuppressed(alert: WeighedAlert): boolean {
   const left = activeSeverity(alert);
   return alert.signals.length > 0 && !isAtLeast(left, INBOX_SEVERITY) && left !== alert.severity;
 }
