@@ -5,7 +5,7 @@ import { Card } from "../../components/ui/card";
 import { ExportLink } from "../../components/ui/export-link";
 import { Link } from "../../components/ui/link";
 import { LogText } from "../../components/ui/log-text";
-import { Pager } from "../../components/ui/pager";
+import { cardSteps, Pager } from "../../components/ui/pager";
 import {
   boundedChannels,
   type ChannelSources,
@@ -69,7 +69,7 @@ export async function ChannelCards({ store, filter, part, place }: ChannelCardsP
         actions={<ExportLink href={exportHref("shared-resources", exportParams)} what="shared resources" />}
         footer={
           resources.length > ROWS && (
-            <Pager {...steps(place, "resources", page, resources.length / ROWS)}>
+            <Pager {...cardSteps(place, "resources", page, resources.length / ROWS)}>
               {complete ? total : `The ${total} with most runs`}
             </Pager>
           )
@@ -115,7 +115,7 @@ async function TimelineCard({ sources, channel, resource, place }: TimelineCardP
       description={<LogText maxLength={200}>{resource}</LogText>}
       actions={<ExportLink href={exportHref("events", eventParams)} what="the events of this resource" />}
       footer={
-        <Pager {...steps(place, "lanes", page, stretches.length)} labels={["Earlier", "Later"]}>
+        <Pager {...cardSteps(place, "lanes", page, stretches.length)} labels={["Earlier", "Later"]}>
           {stretches.length > 1 && `Part ${page} of ${complete ? "" : "the first "}${stretches.length}. `}
           <Link href={eventsHref({ range: "all" }, eventParams)} className="link">
             All events of this resource
@@ -153,7 +153,7 @@ async function ContaminatedCard({ sources, channels, isPart, exportParams, place
       actions={<ExportLink href={exportHref("contaminated-runs", exportParams)} what="contaminated runs" />}
       footer={
         runs.length > ROWS && (
-          <Pager {...steps(place, "contaminated", page, runs.length / ROWS)}>
+          <Pager {...cardSteps(place, "contaminated", page, runs.length / ROWS)}>
             {(page - 1) * ROWS + 1}–{Math.min(page * ROWS, runs.length)} of {formatExact(runs.length)}
             {!complete && " found so far. The export has all."}
           </Pager>
@@ -163,10 +163,4 @@ async function ContaminatedCard({ sources, channels, isPart, exportParams, place
       <ContaminatedTable runs={runs.slice((page - 1) * ROWS, page * ROWS)} />
     </Card>
   );
-}
-
-/** Each card keeps its page in the parameter that is also its anchor. */
-function steps({ path, params }: Place, card: string, page: number, pages: number) {
-  const href = (to: number) => `${hrefOf(path, params, { [card]: to })}#${card}`;
-  return { previousHref: page > 1 ? href(page - 1) : null, nextHref: page < pages ? href(page + 1) : null };
 }

@@ -23,7 +23,7 @@ import { reviewerActions } from "../alerts/reviewer";
 import { WriteApproval } from "../policy/controls";
 import { getWorkspace } from "../workspace";
 
-const ALERTS_SHOWN = 20;
+const ROWS_SHOWN = 20;
 /** Longer than a week, so that a review that is a few days late misses no expiry. */
 const EXPIRING_DAYS = 10;
 
@@ -32,14 +32,16 @@ export function expiringItems({ db }: Workspace, report: WeekFindings, nowMs: nu
     expiresMs !== null && expiresMs < nowMs + EXPIRING_DAYS * DAY_MS;
   return {
     suppressions: report.suppressions.filter(isExpiring),
-    approvals: standingAt(listWriteDecisions(db), nowMs).filter(isExpiring),
+    approvals: standingAt(listWriteDecisions(db), nowMs)
+      .filter(isExpiring)
+      .sort((a, b) => (a.expiresMs ?? 0) - (b.expiresMs ?? 0)),
   };
 }
 
 export async function OpenItems({ report, nowMs }: { report: WeekFindings; nowMs: number }) {
   const workspace = await getWorkspace();
   const actions = await reviewerActions();
-  const alerts = findAlerts(workspace.db, openByEndOf(report.week), nowMs, { limit: ALERTS_SHOWN });
+  const alerts = findAlerts(workspace.db, openByEndOf(report.week), nowMs, { limit: ROWS_SHOWN });
   const others = countAlerts(workspace.db, INBOX, nowMs) - alerts.length;
   const { suppressions, approvals } = expiringItems(workspace, report, nowMs);
   const quiet = report.suppressions.length - suppressions.length;
@@ -80,15 +82,20 @@ export async function OpenItems({ report, nowMs }: { report: WeekFindings; nowMs
         />
       </Card>
       {suppressions.length > 0 && (
-        <Card flush title="Suppressions about to end" description="When one ends, what it hides comes back to the inbox.">
-          <SuppressionList withSubject suppressions={suppressions} nowMs={nowMs} actions={actions} />
+        <Card
+          flush
+          title="Suppressions about to end"
+          description="When one ends, what it hides comes back to the inbox."
+          footer={linkToRest(suppressions, "/alerts?show=suppressed", "suppression")}
+        >
+          <SuppressionList withSubject suppressions={suppressions.slice(0, ROWS_SHOWN)} nowMs={nowMs} actions={actions} />
         </Card>
       )}
       {approvals.length > 0 && (
-        <Card flush title="Decisions on writes about to end">
+        <Card flush title="Decisions on writes about to end" footer={linkToRest(approvals, "/policy#decisions", "decision")}>
           <Table
             label="Decisions on writes about to end"
-            rows={approvals}
+            rows={approvals.slice(0, ROWS_SHOWN)}
             rowKey={({ domain }) => domain}
             columns={[
               { header: "Destination", cell: ({ domain }) => <DomainLink domain={domain} /> },
@@ -101,5 +108,14 @@ export async function OpenItems({ report, nowMs }: { report: WeekFindings; nowMs
       )}
       {report.decided.length > 0 && <AlertNotesCard title="This week's alerts that are decided" alerts={report.decided} />}
     </>
+  );
+}
+
+function linkToRest(expiring: readonly unknown[], href: string, noun: string) {
+  if (expiring.length <= ROWS_SHOWN) return null;
+  return (
+    <Link href={href} className="link">
+      {counted(expiring.length - ROWS_SHOWN, `more ${noun}`)} about to end
+    </Link>
   );
 }

@@ -1,5 +1,6 @@
 import { formatCount } from "../../lib/format/numbers";
 import type { AlertNote, WeekFindings } from "../../lib/review/week-report";
+import { counted } from "../../lib/text/printable";
 import { alertHref } from "../../lib/triage/inbox";
 import { SIGNAL_LABELS, subjectLabel } from "../../lib/triage/labels";
 import { hrefOf } from "../../lib/view/params";
@@ -10,12 +11,22 @@ import { Card } from "../ui/card";
 import { Link } from "../ui/link";
 import { LogText } from "../ui/log-text";
 
-/** Alerts as a review records them. */
+const NOTES_SHOWN = 50;
+
+/** Alerts as a review records them, the most severe first. */
 export function AlertNotesCard({ title, alerts }: { title: string; alerts: readonly AlertNote[] }) {
   return (
-    <Card flush title={title} description={alerts.length === 0 && "None."}>
+    <Card
+      flush
+      title={title}
+      description={alerts.length === 0 && "None."}
+      footer={
+        alerts.length > NOTES_SHOWN &&
+        `The ${NOTES_SHOWN} most severe of ${counted(alerts.length, "alert")}. The Markdown export lists all.`
+      }
+    >
       <ul className="empty:hidden">
-        {alerts.map((alert) => (
+        {alerts.slice(0, NOTES_SHOWN).map((alert) => (
           <li key={alert.id} className="border-t px-4 py-2.5 print:break-inside-avoid">
             <p className="flex flex-wrap items-baseline gap-x-2 gap-y-0.5">
               <SeverityBadge severity={alert.severity} />

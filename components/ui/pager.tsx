@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { formatExact } from "../../lib/format/numbers";
 import { counted } from "../../lib/text/printable";
 import { changedHref } from "../../lib/view/carried";
-import { pageOf } from "../../lib/view/params";
+import { hrefOf, pageOf } from "../../lib/view/params";
 import type { Selection } from "../../lib/view/view";
 import { Button, ButtonLink } from "./button";
 
@@ -51,6 +51,12 @@ export function NumberedPager({ view, pageSize, total, noun }: NumberedPagerProp
       {counted(total, noun)}
     </Pager>
   );
+}
+
+/** For a card among others, which keeps its page in the parameter that is also its anchor. */
+export function cardSteps({ path, params }: NumberedPagerProps["view"], card: string, page: number, pages: number) {
+  const href = (to: number) => `${hrefOf(path, params, { [card]: to })}#${card}`;
+  return { previousHref: page > 1 ? href(page - 1) : null, nextHref: page < pages ? href(page + 1) : null };
 }
 
 function Step({ href, label }: { href: string | null; label: string }) {

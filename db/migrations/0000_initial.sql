@@ -262,8 +262,10 @@ CREATE TABLE `reviews` (
 	`author` text NOT NULL,
 	`signed_ms` integer NOT NULL,
 	`note` text,
-	`report` text NOT NULL,
-	`accepted_blind_spots` text NOT NULL
+	`accepted_blind_spots` text NOT NULL,
+	`stamp` text NOT NULL,
+	`open_alerts` integer NOT NULL,
+	`report` text NOT NULL
 );
 --> statement-breakpoint
 CREATE INDEX `reviews_by_week` ON `reviews` (`week_start_ms`);--> statement-breakpoint

@@ -3,6 +3,7 @@ import { and, count, eq, inArray, isNull, lte, max, min, sql } from "drizzle-orm
 import { type Message, renderBody } from "../../lib/notify/message";
 import { type Topic, type Webhook, webhooksFor } from "../../lib/notify/settings";
 import { outbox } from "../schema/notifications";
+import { isAmong } from "../triage/find-alerts";
 import type { Workspace } from "../workspace";
 
 type Outbox = Pick<Workspace, "db" | "settings">;
@@ -33,7 +34,7 @@ export function deliveriesOf({ db }: Pick<Workspace, "db">, references: readonly
   return db
     .select({ reference, webhook, attempts, nextAttemptMs, deliveredMs, lastError })
     .from(outbox)
-    .where(inArray(outbox.reference, references))
+    .where(isAmong(outbox.reference, references))
     .orderBy(outbox.id)
     .all();
 }

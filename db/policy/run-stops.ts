@@ -1,4 +1,5 @@
 import { and, desc, eq, inArray, max } from "drizzle-orm";
+import { groupBy } from "../../lib/collections";
 import { InputError } from "../../lib/errors";
 import { type RunStop, type StoppedRun, stopMessage } from "../../lib/policy/run-stop";
 import type { Database } from "../database";
@@ -15,13 +16,15 @@ export function stoppedRuns(db: Database, run?: string): StoppedRun[] {
     .select({ id: max(runStops.id) })
     .from(runStops)
     .where(run === undefined ? undefined : eq(runStops.run, run));
-  return db
+  const stops = db
     .select()
     .from(runStops)
     .where(and(inArray(runStops.id, newest.groupBy(runStops.run)), eq(runStops.action, "stopped")))
     .orderBy(desc(runStops.id))
-    .all()
-    .map(({ id, ...stop }) => ({ ...stop, deliveries: deliveriesOf({ db }, [referenceOf(id)]) }));
+    .all();
+  const references = stops.map(({ id }) => referenceOf(id));
+  const deliveries = groupBy(stops.length > 0 ? deliveriesOf({ db }, references) : [], ({ reference }) => reference);
+  return stops.map(({ id, ...stop }) => ({ ...stop, deliveries: deliveries.get(referenceOf(id)) ?? [] }));
 }
 
 /** Records the order and queues its webhook in one transaction. A run that is already stopped stays as it is. */

@@ -1,7 +1,7 @@
-import { desc, eq, sql } from "drizzle-orm";
+import { desc, eq } from "drizzle-orm";
 import { InputError } from "../../lib/errors";
 import { blindSpotItems } from "../../lib/review/blind-spots";
-import type { ListedSignOff, SignOff, WeekReport, WeekStamp } from "../../lib/review/week-report";
+import type { ListedSignOff, SignOff, WeekReport } from "../../lib/review/week-report";
 import { describeChange, WEEK_MS } from "../../lib/review/weeks";
 import type { Period } from "../../lib/time/periods";
 import { historyOf } from "../../lib/view/history";
@@ -17,6 +17,15 @@ export interface SignOffRequest {
   acceptedBlindSpots: readonly string[];
 }
 
+const SIGNED = {
+  id: reviews.id,
+  weekStartMs: reviews.weekStartMs,
+  author: reviews.author,
+  signedMs: reviews.signedMs,
+  note: reviews.note,
+  acceptedBlindSpots: reviews.acceptedBlindSpots,
+};
+
 /** Records the week as it stands, and gives the record's id. */
 export async function signOff(workspace: Workspace, request: SignOffRequest, { author, nowMs }: Actor): Promise<number> {
   const logs = historyOf(await workspace.store.days(), nowMs);
@@ -27,24 +36,20 @@ export async function signOff(workspace: Workspace, request: SignOffRequest, { a
   const acceptedBlindSpots = blindSpotItems(report.coverage)
     .map(({ key }) => key)
     .filter((key) => request.acceptedBlindSpots.includes(key));
+  const signed = { weekStartMs: request.week.fromMs, author, signedMs: nowMs, note: request.note, acceptedBlindSpots };
   return workspace.db
     .insert(reviews)
-    .values({ weekStartMs: request.week.fromMs, author, signedMs: nowMs, note: request.note, report, acceptedBlindSpots })
+    .values({ ...signed, report, stamp: report.stamp, openAlerts: report.open.length })
     .returning({ id: reviews.id })
     .get().id;
 }
 
 /** The latest week first, and within a week the latest sign-off. */
 export async function listSignOffs(workspace: Workspace): Promise<ListedSignOff[]> {
-  const { id, weekStartMs, author, signedMs, note, acceptedBlindSpots } = reviews;
   const rows = workspace.db
-    .select({
-      signed: { id, weekStartMs, author, signedMs, note, acceptedBlindSpots },
-      stamp: sql`${reviews.report} -> 'stamp'`.mapWith((json): WeekStamp => JSON.parse(json)),
-      open: sql<number>`json_array_length(${reviews.report}, '$.open')`,
-    })
+    .select({ signed: SIGNED, stamp: reviews.stamp, open: reviews.openAlerts })
     .from(reviews)
-    .orderBy(desc(weekStartMs), desc(id))
+    .orderBy(desc(reviews.weekStartMs), desc(reviews.id))
     .all();
   const [latest, earliest] = [rows[0], rows.at(-1)];
   if (!latest || !earliest) return [];
@@ -53,9 +58,9 @@ export async function listSignOffs(workspace: Workspace): Promise<ListedSignOff[
 }
 
 export async function findSignOff(workspace: Workspace, id: number): Promise<{ signed: SignOff; report: WeekReport } | null> {
-  const row = workspace.db.select().from(reviews).where(eq(reviews.id, id)).get();
+  const row = workspace.db.select({ signed: SIGNED, report: reviews.report }).from(reviews).where(eq(reviews.id, id)).get();
   if (!row) return null;
-  const { report, ...signed } = row;
+  const { report, signed } = row;
   const stampOf = await weekStamps(workspace, report.week);
   return { report, signed: { ...signed, change: describeChange(report.stamp, stampOf(signed.weekStartMs)) } };
 }

@@ -1,7 +1,7 @@
-import { and, gte, lt, ne } from "drizzle-orm";
+import { and, count, gte, lt, ne, sql } from "drizzle-orm";
 import type { WeekStamp } from "../../lib/review/week-report";
 import { weekOf } from "../../lib/review/weeks";
-import type { Period } from "../../lib/time/periods";
+import { DAY_MS, type Period } from "../../lib/time/periods";
 import { signals } from "../schema/alerts";
 import type { Workspace } from "../workspace";
 
@@ -24,6 +24,9 @@ export async function weekStamps({ db, store }: Workspace, period: Period): Prom
     stampOf(day.dayMs).writes += day.writes;
   }
   const raised = and(ne(signals.severity, "low"), gte(signals.atMs, period.fromMs), lt(signals.atMs, period.toMs));
-  for (const { atMs } of db.select({ atMs: signals.atMs }).from(signals).where(raised).all()) stampOf(atMs).signals++;
+  const day = sql<number>`${signals.atMs} / ${sql.raw(String(DAY_MS))}`;
+  for (const row of db.select({ day, signals: count() }).from(signals).where(raised).groupBy(day).all()) {
+    stampOf(row.day * DAY_MS).signals += row.signals;
+  }
   return stampOf;
 }

@@ -24,6 +24,8 @@ import { getWorkspace } from "../../workspace";
 
 export const metadata: Metadata = { title: "Signed-off review" };
 
+const SUPPRESSIONS_SHOWN = 50;
+
 export default storePage(RecordPage);
 
 /** A week as it was when it was signed off. */
@@ -54,11 +56,7 @@ async function RecordPage({ params }: { params: Promise<{ id: string }> }) {
           <>
             <AlertNotesCard title="Open at sign-off" alerts={report.open} />
             <AlertNotesCard title="This week's alerts that were decided" alerts={report.decided} />
-            {report.suppressions.length > 0 && (
-              <Card flush title="Suppressions in force">
-                <SuppressionList withSubject suppressions={report.suppressions} actions={null} />
-              </Card>
-            )}
+            {report.suppressions.length > 0 && <SuppressionsCard suppressions={report.suppressions} />}
             <div className="text-muted text-xs">
               <LowSignals report={report} />
             </div>
@@ -66,6 +64,21 @@ async function RecordPage({ params }: { params: Promise<{ id: string }> }) {
         }
       />
     </>
+  );
+}
+
+function SuppressionsCard({ suppressions }: Pick<WeekReport, "suppressions">) {
+  return (
+    <Card
+      flush
+      title="Suppressions in force"
+      footer={
+        suppressions.length > SUPPRESSIONS_SHOWN &&
+        `The first ${SUPPRESSIONS_SHOWN} to end, of ${counted(suppressions.length, "suppression")}. The Markdown export lists all.`
+      }
+    >
+      <SuppressionList withSubject suppressions={suppressions.slice(0, SUPPRESSIONS_SHOWN)} actions={null} />
+    </Card>
   );
 }
 

@@ -1,0 +1,88 @@
+import { Card } from "../../components/ui/card";
+import { Link } from "../../components/ui/link";
+import { LogText } from "../../components/ui/log-text";
+import { ActorLink, DomainLink } from "../../components/ui/names";
+import { cardSteps, Pager } from "../../components/ui/pager";
+import { Table } from "../../components/ui/table";
+import { Time } from "../../components/ui/values";
+import { formatExact } from "../../lib/format/numbers";
+import type { StoppedRun } from "../../lib/policy/run-stop";
+import type { WriteDecision } from "../../lib/policy/write-decision";
+import { type Params, pageOf } from "../../lib/view/params";
+import { StopRun, WriteApproval } from "./controls";
+
+const PAGE_SIZE = 20;
+
+export function DecisionsCard({ decisions, params }: { decisions: WriteDecision[]; params: Params }) {
+  const { rows, pager } = paged(decisions, params, "decisions");
+  return (
+    <Card
+      id="decisions"
+      footer={pager}
+      title="Decisions on writes"
+      description="They apply to every eval, and come before the policy's write lists."
+      flush
+    >
+      <Table
+        label="Decisions on writes"
+        rows={rows}
+        rowKey={({ domain }) => domain}
+        empty={
+          <>
+            None stands now. Approve or refuse a destination on{" "}
+            <Link href="/writes" className="link">
+              Writes
+            </Link>
+            .
+          </>
+        }
+        columns={[
+          { header: "Domain", cell: ({ domain }) => <DomainLink domain={domain} /> },
+          { header: "Reason", grow: true, secondary: true, cell: ({ reason }) => <LogText maxLength={200}>{reason}</LogText> },
+          { header: "By", secondary: true, cell: ({ author }) => <LogText>{author}</LogText> },
+          { header: "Decision", numeric: true, cell: ({ domain }) => <WriteApproval domain={domain} /> },
+        ]}
+      />
+    </Card>
+  );
+}
+
+export function StopsCard({ stops, params }: { stops: StoppedRun[]; params: Params }) {
+  const { rows, pager } = paged(stops, params, "stops");
+  return (
+    <Card
+      id="stops"
+      title="Stopped runs"
+      description="The exported Squid rules refuse their new requests. Squid does not close tunnels that are already open."
+      footer={pager}
+      flush
+    >
+      <Table
+        label="Stopped runs"
+        rows={rows}
+        rowKey={({ run }) => run}
+        empty="None. Stop a run from its page or from an alert."
+        columns={[
+          { header: "Run", cell: ({ run }) => <ActorLink actor={run} /> },
+          { header: "Reason", grow: true, secondary: true, cell: ({ reason }) => <LogText maxLength={200}>{reason}</LogText> },
+          { header: "By", secondary: true, cell: ({ author }) => <LogText>{author}</LogText> },
+          { header: "When (UTC)", secondary: true, cell: ({ atMs }) => <Time ms={atMs} form="short" /> },
+          { header: "Status", numeric: true, cell: ({ run }) => <StopRun run={run} small /> },
+        ]}
+      />
+    </Card>
+  );
+}
+
+function paged<Row>(all: Row[], params: Params, card: string) {
+  const pages = Math.max(1, Math.ceil(all.length / PAGE_SIZE));
+  const page = Math.min(pageOf(params, card), pages);
+  const skipped = (page - 1) * PAGE_SIZE;
+  const rows = all.slice(skipped, skipped + PAGE_SIZE);
+  const pager = pages > 1 && (
+    <Pager {...cardSteps({ path: "/policy", params }, card, page, pages)}>
+      {formatExact(skipped + 1)}–{formatExact(skipped + rows.length)} of {formatExact(all.length)}
+    </Pager>
+  );
+  return { rows, pager };
+}
