@@ -15,12 +15,18 @@ type PlannedDay = DetectedDay & { frozen: boolean; events: number; hasEvents: bo
 
 /**
  * Works out everything that follows from new events: runs, names, rollups, signals and alerts. It compares what is stored with what
- * it last saw, so it costs little when nothing changed and can be killed at any point. Hold the writer lock.
+ * it last saw, so it can be killed at any point. Hold the writer lock.
  */
 export async function analyse(workspace: Workspace, stop?: AbortSignal): Promise<void> {
+  await detectBacklog(workspace, stop);
+  if (!stop?.aborted) await followUpAlerts(workspace, Date.now());
+}
+
+/** Analysis up to the signals. It costs little when nothing changed, and says whether anything had. */
+export async function detectBacklog(workspace: Workspace, stop?: AbortSignal): Promise<boolean> {
   const backlog = await findBacklog(workspace, { stop });
   if (backlog) await detect(workspace, backlog, createDayJudge(workspace.store, workspace.settings, stop));
-  if (!stop?.aborted) await followUpAlerts(workspace, Date.now());
+  return backlog !== null;
 }
 
 /** All days, and the first whose signals are out of date. */

@@ -3,13 +3,13 @@ import { applyRetention } from "../../db/retention";
 import type { Workspace } from "../../db/workspace";
 import { messageOf } from "../../lib/errors";
 import { HOUR_MS, SECOND_MS } from "../../lib/time/periods";
-import { analyse } from "../analyse";
 import type { ReportState } from "../heartbeat";
 import type { IngestOptions } from "../ingest";
 import { deliverOutbox } from "../notify/deliver";
 import { Pacer } from "../pacer";
 import { withWriterLock } from "../writer-lock";
 import { Follower } from "./follower";
+import { repeatedAnalysis } from "./repeated-analysis";
 
 const POLL_MS = SECOND_MS;
 /** Analysis takes at most this share of the time, which leaves the rest to reading and to the pages. */
@@ -31,6 +31,7 @@ export async function sendNotifications(workspace: Workspace, say: (message: str
 export async function follow(workspace: Workspace, paths: readonly string[], options: FollowOptions): Promise<void> {
   const { detect, stop, say, reportState, ...ingestOptions } = options;
   const analysis = new Pacer(POLL_MS, ANALYSIS_SHARE, 0);
+  const analyse = repeatedAnalysis(workspace, stop);
   const retention = new Pacer(HOUR_MS, 1, 0);
   const follower = new Follower(workspace, paths, { ...ingestOptions, watcher: { ...ingestOptions.watcher, stop } });
   let sending: Promise<void> | null = null;
@@ -41,7 +42,7 @@ export async function follow(workspace: Workspace, paths: readonly string[], opt
     if (!detect || stop.aborted) return;
     await analysis.runIfDue(async () => {
       reportState("detecting");
-      await analyse(workspace, stop);
+      await analyse();
       if (!stop.aborted) await retention.runIfDue(() => applyRetention(workspace, Date.now()));
     });
   }

@@ -1,0 +1,22 @@
+import { dataVersion } from "../../db/questions/data-version";
+import { followUpAlerts } from "../../db/triage/follow-up";
+import type { Workspace } from "../../db/workspace";
+import { MINUTE_MS } from "../../lib/time/periods";
+import { detectBacklog } from "../analyse";
+
+/** A suppression ends with no change to the database, and is noticed this much later at most. */
+const LONGEST_REST_MS = MINUTE_MS;
+
+/** `analyse` for a worker. Following up checks every dismissed alert, which takes seconds, so it rests while nothing changes. */
+export function repeatedAnalysis(workspace: Workspace, stop?: AbortSignal): () => Promise<void> {
+  let last: { version: string; atMs: number } | null = null;
+  return async () => {
+    if (await detectBacklog(workspace, stop)) last = null;
+    if (stop?.aborted) return;
+    // Taken first, so that what is decided during the follow-up counts as a change.
+    const now = { version: await dataVersion(workspace), atMs: Date.now() };
+    if (now.version === last?.version && Math.abs(now.atMs - last.atMs) < LONGEST_REST_MS) return;
+    await followUpAlerts(workspace, now.atMs);
+    last = now;
+  };
+}
