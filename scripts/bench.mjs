@@ -7,7 +7,14 @@ buildIfStale();
 
 const { buildSync } = await import("esbuild");
 const outfile = `${ROOT}.next-bench/bench.mjs`;
-buildSync({ entryPoints: [`${ROOT}scripts/bench/main.ts`], outfile, bundle: true, platform: "node", format: "esm" });
+buildSync({
+  entryPoints: [`${ROOT}scripts/bench/main.ts`],
+  outfile,
+  bundle: true,
+  platform: "node",
+  format: "esm",
+  packages: "external",
+});
 
 const { bench } = await import(pathToFileURL(outfile).href);
 await bench(async () => {

@@ -7,8 +7,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { median } from "../../lib/detectors/statistics";
 import { DAY_MS } from "../../lib/time/periods";
+import { decideAsReviewers } from "./decisions";
+import { timeExport } from "./export";
 import { measure, printTable } from "./measure";
-import { exportRate, listPages, loadMs, medianLoadMs, serve } from "./pages";
+import { listPages, loadMs, medianLoadMs, serve } from "./pages";
 import { type Contender, peersFor } from "./peers";
 import { writeVolumeLog } from "./volume-log";
 
@@ -24,7 +26,8 @@ const USAGE = `Usage: npm run bench -- [options]
 const CLI = "dist/cli.js";
 const SECOND_LOG_LINES = 6_000_000;
 const PAGE_LOADS = 5;
-const EXPORT_SECONDS = 10;
+/** Alone, an export from SQLite has the time to end, which shows whether its memory stays flat. */
+const EXPORT_SECONDS = { alone: 200, browsed: 10 };
 
 export interface Server {
   url: string;
@@ -96,10 +99,11 @@ async function race(contenders: Contender[], rounds: number, records: () => numb
 }
 
 async function browse(database: string, folder: string): Promise<void> {
+  const decisions = await decideAsReviewers(database);
   const dashboard = await serve(CLI, ["--db", database]);
   try {
     const { url } = dashboard;
-    const { pages, allHistory, firstMs } = await listPages(url);
+    const { pages, allHistory, firstMs } = await listPages(url, decisions);
     const timeAll = async (loads: number) => {
       const times: [number, number | null][] = [];
       for (const { path, isRanged } of pages) {
@@ -111,8 +115,8 @@ async function browse(database: string, folder: string): Promise<void> {
     // The first request loads the server's code.
     await loadMs(url);
     const idle = await timeAll(PAGE_LOADS);
-    const alone = await exportRate(url, null, EXPORT_SECONDS);
-    const browsed = await exportRate(url, "/", EXPORT_SECONDS);
+    const alone = await timeExport(dashboard, null, EXPORT_SECONDS.alone);
+    const browsed = await timeExport(dashboard, "/", EXPORT_SECONDS.browsed);
     const busy = await whileIngesting(database, folder, firstMs, () => timeAll(3));
 
     printTable(
@@ -120,12 +124,16 @@ async function browse(database: string, folder: string): Promise<void> {
       pages.map(({ name }, index) => [name, ...(idle[index] ?? []), ...(busy[index] ?? [])]),
     );
     printTable(
-      ["CSV export of events", "Rows a second", "`/` meanwhile, in ms", "The server's peak MB"],
-      [
-        ["Alone", alone.rowsPerSecond, null, null],
-        ["With a page loaded every second", browsed.rowsPerSecond, browsed.pageMs, dashboard.peakMegabytes()],
-      ],
+      ["CSV export of events", "Rows", "Rows a second", "`/` meanwhile, in ms", "Server MB, first half", "Second half"],
+      Object.entries({ Alone: alone, "With a page loaded every second": browsed }).map(([name, figures]) => [
+        name,
+        figures.rows,
+        figures.rowsPerSecond,
+        figures.pageMs,
+        ...figures.megabytes,
+      ]),
     );
+    printTable(["The server's peak MB"], [[dashboard.megabytes("peak")]]);
   } finally {
     await dashboard.stop();
   }

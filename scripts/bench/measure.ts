@@ -13,10 +13,12 @@ export function isInstalled(program: string): boolean {
   return spawnSync(program, ["--version"]).error === undefined;
 }
 
-/** The most memory that a running process has had so far. */
-export function peakMegabytesOf(pid: number | undefined): number | null {
+const RESIDENT = { now: /VmRSS:\s*(\d+)/, peak: /VmHWM:\s*(\d+)/ };
+
+/** The memory that a running process has, or the most that it has had so far. */
+export function megabytesOf(pid: number | undefined, which: keyof typeof RESIDENT): number | null {
   try {
-    const kibibytes = /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1];
+    const kibibytes = RESIDENT[which].exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1];
     return kibibytes ? (Number(kibibytes) * 1024) / 1e6 : null;
   } catch {
     return null;
@@ -35,7 +37,7 @@ export async function measure(program: string, args: string[], { keepOutput = tr
     messages = `${messages}${chunk}`.slice(-2000);
   });
   const watch = setInterval(() => {
-    result.peakMegabytes = peakMegabytesOf(child.pid) ?? result.peakMegabytes;
+    result.peakMegabytes = megabytesOf(child.pid, "peak") ?? result.peakMegabytes;
   }, 50);
   const [code] = await once(child, "close").finally(() => clearInterval(watch));
   if (code !== 0) throw new Error(`${program} ${args.join(" ")} exited with ${code}:\n${messages}`);

@@ -5,11 +5,12 @@ import { sumOf } from "../../lib/collections";
 import { median } from "../../lib/detectors/statistics";
 import { WEEK_MS } from "../../lib/review/weeks";
 import { isoDate } from "../../lib/time/periods";
-import { peakMegabytesOf } from "./measure";
+import type { Decisions } from "./decisions";
+import { megabytesOf } from "./measure";
 
 export interface Dashboard {
   url: string;
-  peakMegabytes(): number | null;
+  megabytes(which: "now" | "peak"): number | null;
   stop(): Promise<void>;
 }
 
@@ -22,7 +23,7 @@ export async function serve(cli: string, options: string[]): Promise<Dashboard> 
   });
   return {
     url,
-    peakMegabytes: () => peakMegabytesOf(child.pid),
+    megabytes: (which) => megabytesOf(child.pid, which),
     async stop() {
       child.kill();
       await once(child, "exit");
@@ -66,7 +67,10 @@ async function slowestOf(url: string, busiestFirst: readonly string[]): Promise<
 }
 
 /** Every page, with the heaviest subject for those that have one, and the query that selects all history. */
-export async function listPages(url: string): Promise<{ pages: Page[]; allHistory: string; firstMs: number }> {
+export async function listPages(
+  url: string,
+  decisions: Decisions,
+): Promise<{ pages: Page[]; allHistory: string; firstMs: number }> {
   const domains = await exported<{ domain: string; requests: number; first_seen: string; last_seen: string }>(
     url,
     "destinations",
@@ -106,8 +110,12 @@ export async function listPages(url: string): Promise<{ pages: Page[]; allHistor
           fixed(await slowestOf(url, alerted), `/alerts/ID, the slowest on the ${BUSIEST_TRIED} busiest`),
         ]
       : []),
-    ...["/alerts", "/review", "/policy"].map((path) => fixed(path)),
+    ...["/alerts", "/alerts?show=suppressed", "/review"].map((path) => fixed(path)),
     fixed(`/review?week=${lastWholeWeek}`, "/review, the week before"),
+    fixed(`/review?week=${busiest.first_seen.slice(0, 10)}`, "/review, the first week"),
+    fixed(`/review/${decisions.signOffId}`, "/review/ID, the last"),
+    ...["/policy", "/policy/edit", "/policy/replay", "/policy/export"].map((path) => fixed(path)),
+    fixed(`/policy/versions/${decisions.policyVersion}`, "/policy/versions/N"),
   ];
   return {
     pages,
@@ -132,33 +140,4 @@ export async function medianLoadMs(url: string, times: number): Promise<number> 
   const loads: number[] = [];
   while (loads.length < times && sumOf(loads, (ms) => ms) < PATIENCE_MS) loads.push(await loadMs(url));
   return median(loads);
-}
-
-/** Downloads events as CSV for a while, and loads a page again and again meanwhile. */
-export async function exportRate(
-  url: string,
-  pagePath: string | null,
-  seconds: number,
-): Promise<{ rowsPerSecond: number; pageMs: number | null }> {
-  const startMs = performance.now();
-  let [rows, isDone] = [0, false];
-  const loads: number[] = [];
-  const browsing = (async () => {
-    while (pagePath && !isDone) {
-      loads.push(await loadMs(url + pagePath));
-      await new Promise((resolve) => setTimeout(resolve, 1000));
-    }
-  })();
-  const reader = (await fetch(`${url}/api/export/events`)).body?.getReader();
-  for (
-    let chunk = await reader?.read();
-    chunk?.value && performance.now() - startMs < seconds * 1000;
-    chunk = await reader?.read()
-  ) {
-    for (let at = chunk.value.indexOf(10); at >= 0; at = chunk.value.indexOf(10, at + 1)) rows++;
-  }
-  const rowsPerSecond = rows / ((performance.now() - startMs) / 1000);
-  isDone = true;
-  await Promise.all([reader?.cancel(), browsing]);
-  return { rowsPerSecond, pageMs: pagePath ? median(loads) : null };
 }
