@@ -8,12 +8,16 @@ const CALLER = 0;
 
 let isTuned = false;
 
+/** By default a heap grows to several times what is in use before it is collected. This holds for every thread. */
+export function keepHeapsSmall(): void {
+  setFlagsFromString("--heap-growing-percent=65");
+}
+
 /** Sets the process up for ingest. Call it before any thread starts. Later calls do nothing. */
 export function tuneProcess(): void {
   if (isTuned) return;
   isTuned = true;
-  // By default a heap grows to several times what is in use before it is collected.
-  setFlagsFromString("--heap-growing-percent=65");
+  keepHeapsSmall();
   // That alone would have the small heaps of the other threads collected every second.
   setFlagsFromString("--initial-old-space-size=80");
   // The optimiser needs the same cores, and deep inlining costs it more than the code gains.
