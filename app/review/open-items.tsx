@@ -99,9 +99,14 @@ export async function OpenItems({ report, nowMs }: { report: WeekFindings; nowMs
             rowKey={({ domain }) => domain}
             columns={[
               { header: "Destination", cell: ({ domain }) => <DomainLink domain={domain} /> },
-              { header: "Reason", grow: true, cell: ({ author, reason }) => <LogText>{`${author}: ${reason}`}</LogText> },
-              { header: "Ends (UTC)", cell: ({ expiresMs }) => <Time ms={expiresMs} form="short" /> },
-              { header: "Decision", cell: ({ domain }) => <WriteApproval domain={domain} /> },
+              {
+                header: "Reason",
+                grow: true,
+                secondary: true,
+                cell: ({ author, reason }) => <LogText>{`${author}: ${reason}`}</LogText>,
+              },
+              { header: "Ends (UTC)", secondary: true, cell: ({ expiresMs }) => <Time ms={expiresMs} form="short" /> },
+              { header: "Decision", numeric: true, cell: ({ domain }) => <WriteApproval domain={domain} /> },
             ]}
           />
         </Card>

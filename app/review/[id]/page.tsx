@@ -74,7 +74,7 @@ function SuppressionsCard({ suppressions }: Pick<WeekReport, "suppressions">) {
       title="Suppressions in force"
       footer={
         suppressions.length > SUPPRESSIONS_SHOWN &&
-        `The first ${SUPPRESSIONS_SHOWN} to end, of ${counted(suppressions.length, "suppression")}. The Markdown export lists all.`
+        `The ${SUPPRESSIONS_SHOWN} of ${counted(suppressions.length, "suppression")} that end first. The Markdown export lists all.`
       }
     >
       <SuppressionList withSubject suppressions={suppressions.slice(0, SUPPRESSIONS_SHOWN)} actions={null} />
