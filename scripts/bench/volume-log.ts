@@ -1,4 +1,4 @@
-import { closeSync, openSync, writeSync } from "node:fs";
+import { closeSync, fsyncSync, openSync, writeSync } from "node:fs";
 import { Random } from "../../ingest/demo/random";
 import { dayOf, HOUR_MS, MINUTE_MS } from "../../lib/time/periods";
 
@@ -77,5 +77,7 @@ export function writeVolumeLog(path: string, lineCount: number, startMs = Date.U
     writeSync(file, due.map(([, line]) => line).join(""));
     pending = pending.filter(([timeMs]) => timeMs >= endMs);
   }
+  // Otherwise the system would write it out in the middle of what is timed next.
+  fsyncSync(file);
   closeSync(file);
 }
