@@ -8,7 +8,15 @@ import { buildIfStale, ROOT } from "./project.mjs";
 const PICTURES = [
   { name: "overview", path: "/", height: 924, drawn: ".recharts-bar-rectangle" },
   { name: "fan-in", path: "/fan-in", height: 950, drawn: "figure path" },
+  { name: "inbox", path: "/alerts", height: 680, drawn: "li input[type=checkbox]", prepare: selectTwoAlerts },
 ];
+
+async function selectTwoAlerts(page) {
+  await page.waitForLoadState("networkidle");
+  const boxes = page.getByRole("list", { name: "Alerts" }).getByRole("checkbox");
+  for (const row of [1, 2]) await boxes.nth(row).check();
+  await page.getByText("2 selected").waitFor();
+}
 
 function addressOf(server) {
   return new Promise((resolve, reject) => {
@@ -28,10 +36,11 @@ const browser = await chromium.launch({ executablePath: findChromium(), channel:
 const demo = spawn(process.execPath, [cli, "demo", "--port", "0"], { stdio: ["ignore", "ignore", "pipe"] });
 try {
   const address = await addressOf(demo);
-  for (const { name, path, height, drawn } of PICTURES) {
+  for (const { name, path, height, drawn, prepare } of PICTURES) {
     const page = await browser.newPage({ viewport: { width: 1360, height }, deviceScaleFactor: 1.5, colorScheme: "light" });
     await page.goto(address + path);
     await page.waitForSelector(drawn, { state: "attached" });
+    await prepare?.(page);
     await page.screenshot({ path: join(ROOT, "docs/images", `${name}.png`) });
     console.error(`docs/images/${name}.png`);
   }
