@@ -23,7 +23,8 @@ import { reviewerActions } from "../alerts/reviewer";
 import { WriteApproval } from "../policy/controls";
 import { getWorkspace } from "../workspace";
 
-const ROWS_SHOWN = 20;
+const ALERTS_SHOWN = 20;
+const EXPIRING_SHOWN = 10;
 /** Longer than a week, so that a review that is a few days late misses no expiry. */
 const EXPIRING_DAYS = 10;
 
@@ -41,7 +42,7 @@ export function expiringItems({ db }: Workspace, report: WeekFindings, nowMs: nu
 export async function OpenItems({ report, nowMs }: { report: WeekFindings; nowMs: number }) {
   const workspace = await getWorkspace();
   const actions = await reviewerActions();
-  const alerts = findAlerts(workspace.db, openByEndOf(report.week), nowMs, { limit: ROWS_SHOWN });
+  const alerts = findAlerts(workspace.db, openByEndOf(report.week), nowMs, { limit: ALERTS_SHOWN });
   const others = countAlerts(workspace.db, INBOX, nowMs) - alerts.length;
   const { suppressions, approvals } = expiringItems(workspace, report, nowMs);
   const quiet = report.suppressions.length - suppressions.length;
@@ -88,14 +89,14 @@ export async function OpenItems({ report, nowMs }: { report: WeekFindings; nowMs
           description="When one ends, what it hides comes back to the inbox."
           footer={linkToRest(suppressions, "/alerts?show=suppressed", "suppression")}
         >
-          <SuppressionList withSubject suppressions={suppressions.slice(0, ROWS_SHOWN)} nowMs={nowMs} actions={actions} />
+          <SuppressionList withSubject suppressions={suppressions.slice(0, EXPIRING_SHOWN)} nowMs={nowMs} actions={actions} />
         </Card>
       )}
       {approvals.length > 0 && (
         <Card flush title="Decisions on writes about to end" footer={linkToRest(approvals, "/policy#decisions", "decision")}>
           <Table
             label="Decisions on writes about to end"
-            rows={approvals.slice(0, ROWS_SHOWN)}
+            rows={approvals.slice(0, EXPIRING_SHOWN)}
             rowKey={({ domain }) => domain}
             columns={[
               { header: "Destination", cell: ({ domain }) => <DomainLink domain={domain} /> },
@@ -111,16 +112,18 @@ export async function OpenItems({ report, nowMs }: { report: WeekFindings; nowMs
           />
         </Card>
       )}
-      {report.decided.length > 0 && <AlertNotesCard title="This week's alerts that are decided" alerts={report.decided} />}
+      {report.decided.length > 0 && (
+        <AlertNotesCard title="This week's alerts that are decided" alerts={report.decided} shown={ALERTS_SHOWN} />
+      )}
     </>
   );
 }
 
 function linkToRest(expiring: readonly unknown[], href: string, noun: string) {
-  if (expiring.length <= ROWS_SHOWN) return null;
+  if (expiring.length <= EXPIRING_SHOWN) return null;
   return (
     <Link href={href} className="link">
-      {counted(expiring.length - ROWS_SHOWN, `more ${noun}`)} about to end
+      {counted(expiring.length - EXPIRING_SHOWN, `more ${noun}`)} about to end
     </Link>
   );
 }

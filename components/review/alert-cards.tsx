@@ -11,22 +11,25 @@ import { Card } from "../ui/card";
 import { Link } from "../ui/link";
 import { LogText } from "../ui/log-text";
 
-const NOTES_SHOWN = 50;
+interface AlertNotesProps {
+  title: string;
+  alerts: readonly AlertNote[];
+  shown: number;
+}
 
 /** Alerts as a review records them, the most severe first. */
-export function AlertNotesCard({ title, alerts }: { title: string; alerts: readonly AlertNote[] }) {
+export function AlertNotesCard({ title, alerts, shown }: AlertNotesProps) {
   return (
     <Card
       flush
       title={title}
       description={alerts.length === 0 && "None."}
       footer={
-        alerts.length > NOTES_SHOWN &&
-        `The ${NOTES_SHOWN} most severe of ${counted(alerts.length, "alert")}. The Markdown export lists all.`
+        alerts.length > shown && `The ${shown} most severe of ${counted(alerts.length, "alert")}. The Markdown export lists all.`
       }
     >
       <ul className="empty:hidden">
-        {alerts.slice(0, NOTES_SHOWN).map((alert) => (
+        {alerts.slice(0, shown).map((alert) => (
           <li key={alert.id} className="border-t px-4 py-2.5 print:break-inside-avoid">
             <p className="flex flex-wrap items-baseline gap-x-2 gap-y-0.5">
               <SeverityBadge severity={alert.severity} />

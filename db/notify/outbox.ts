@@ -2,8 +2,8 @@ import { randomUUID } from "node:crypto";
 import { and, count, eq, inArray, isNull, lte, max, min, sql } from "drizzle-orm";
 import { type Message, renderBody } from "../../lib/notify/message";
 import { type Topic, type Webhook, webhooksFor } from "../../lib/notify/settings";
+import { isAmong } from "../is-among";
 import { outbox } from "../schema/notifications";
-import { isAmong } from "../triage/find-alerts";
 import type { Workspace } from "../workspace";
 
 type Outbox = Pick<Workspace, "db" | "settings">;

@@ -2,6 +2,7 @@ import type { EventFilter } from "../../lib/filter/filter";
 import { byReach, byWriteConcern, MIN_RISING_COUNT, rise } from "../../lib/review/ranking";
 import { type Notable, SHORTLIST_ROWS, type Shortlist, type WeekFindings } from "../../lib/review/week-report";
 import type { Measure } from "../../lib/store/query";
+import { measure } from "../questions/traffic";
 import { findHeadlines } from "../triage/find-alerts";
 import type { Workspace } from "../workspace";
 
@@ -14,9 +15,18 @@ type Week = Pick<WeekFindings, "logged" | "compared" | "totals" | "totalsBefore"
 export async function newDestinations(workspace: Workspace, week: Week): Promise<Shortlist> {
   const filter = { ...week.logged, domainsAbsent: { fromMs: 0, toMs: week.logged.fromMs } };
   const orderBy = { key: "actors", descending: true } as const;
-  const all = await workspace.store.aggregate({ filter, by: ["domain"], measures: ["actors"], orderBy });
-  const rows = await details(workspace, week, all.slice(0, CANDIDATES));
-  return { rows: rows.sort(byReach).slice(0, SHORTLIST_ROWS), total: all.length };
+  const candidates = await workspace.store.aggregate({
+    filter,
+    by: ["domain"],
+    measures: ["actors"],
+    orderBy,
+    limit: CANDIDATES,
+  });
+  const [rows, { domains: total }] = await Promise.all([
+    details(workspace, week, candidates),
+    candidates.length < CANDIDATES ? { domains: candidates.length } : measure(workspace.store, filter, ["domains"]),
+  ]);
+  return { rows: rows.sort(byReach).slice(0, SHORTLIST_ROWS), total };
 }
 
 export async function risingDestinations(workspace: Workspace, week: Week): Promise<Shortlist> {
@@ -55,7 +65,7 @@ export async function newlyWrittenDestinations(workspace: Workspace, week: Week)
     having: { writes: { min: 1 } },
   });
   written.sort(
-    (a, b) => Math.sign(b.likelyWrites) - Math.sign(a.likelyWrites) || b.writes - a.writes || a.domain.localeCompare(b.domain),
+    (a, b) => Math.sign(b.likelyWrites) - Math.sign(a.likelyWrites) || b.writes - a.writes || (a.domain < b.domain ? -1 : 1),
   );
   const rows = await details(workspace, week, written.slice(0, CANDIDATES));
   return { rows: rows.sort(byWriteConcern).slice(0, SHORTLIST_ROWS), total: written.length };
@@ -87,7 +97,7 @@ async function details(
   });
 }
 
-export async function byDomain({ store }: Workspace, filter: EventFilter, measure: Measure): Promise<Map<string, number | null>> {
-  const rows = await store.aggregate({ filter, by: ["domain"], measures: [measure] });
-  return new Map(rows.map((row) => [row.domain, row[measure]]));
+export async function byDomain({ store }: Workspace, filter: EventFilter, name: Measure): Promise<Map<string, number | null>> {
+  const rows = await store.aggregate({ filter, by: ["domain"], measures: [name] });
+  return new Map(rows.map((row) => [row.domain, row[name]]));
 }

@@ -11,9 +11,9 @@ import { scanPages } from "../../lib/store/scan-all";
 import { DAY_MS, dayOf, type Period } from "../../lib/time/periods";
 import { previousPeriod } from "../../lib/view/view";
 import type { Database } from "../database";
+import { isAmong } from "../is-among";
 import { latestSharedPart } from "../questions/latest-part";
 import { alerts, signals } from "../schema/alerts";
-import { isAmong } from "./find-alerts";
 
 /** The parts of a filter that choose channels. `evals` and `actors` choose the readers, whoever wrote. */
 export type ChannelFilter = Pick<EventFilter, "fromMs" | "toMs" | "domains" | "resources" | "evals" | "actors">;

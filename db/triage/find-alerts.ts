@@ -1,7 +1,6 @@
-import { and, count, desc, eq, gt, gte, inArray, isNull, lt, not, or, type SQL, sql } from "drizzle-orm";
+import { and, count, desc, eq, gt, gte, inArray, lt, not, or, type SQL, sql } from "drizzle-orm";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
-import { alertIdOf, SEVERITIES, type Signal, severityRank } from "../../lib/alert/alert";
-import { groupBy } from "../../lib/collections";
+import { alertIdOf, SEVERITIES, severityRank } from "../../lib/alert/alert";
 import type { AlertQuery } from "../../lib/triage/alert-query";
 import {
   type Alert,
@@ -13,10 +12,11 @@ import {
   type WeighedAlert,
 } from "../../lib/triage/alert-record";
 import { INBOX } from "../../lib/triage/inbox";
-import { covers, type SuppressionScope } from "../../lib/triage/suppression";
 import type { Database } from "../database";
+import { isAmong } from "../is-among";
 import { alerts, NAMES_OTHER_DOMAINS, signals } from "../schema/alerts";
-import { suppressions, triageEntries } from "../schema/triage";
+import { triageEntries } from "../schema/triage";
+import { scopesInForce, weigh, withSuppressions } from "./suppression-effects";
 
 export interface Page {
   limit: number;
@@ -83,15 +83,6 @@ export function countAlerts(db: Database, query: AlertQuery, nowMs: number): num
   );
 }
 
-export function isInForce(nowMs: number): SQL | undefined {
-  return and(isNull(suppressions.liftedMs), gt(suppressions.expiresMs, nowMs));
-}
-
-/** Binds the list as one value, so that its length has no limit. */
-export function isAmong(column: SQLiteColumn, values: readonly string[]): SQL {
-  return sql`${column} in (select value from json_each(${JSON.stringify(values)}))`;
-}
-
 function withSignals(db: Database, rows: (typeof alerts.$inferSelect)[], nowMs: number): Alert[] {
   if (rows.length === 0) return [];
   const found = new Map<string, Alert>(
@@ -142,42 +133,6 @@ function mentions(db: Database, word: string): SQL | undefined {
     inArray(alerts.id, db.select({ id: signals.alertId }).from(signals).where(inSignals)),
     inArray(alerts.id, db.select({ id: triageEntries.alertId }).from(triageEntries).where(inHistory)),
   );
-}
-
-/** The scopes in force, by alert. */
-function scopesInForce(db: Database, nowMs: number, alertIds?: readonly string[]): Map<string, SuppressionScope[]> {
-  const { alertId, kinds, path } = suppressions;
-  const scopes = db
-    .select({ alertId, kinds, path, eval: suppressions.eval })
-    .from(suppressions)
-    .where(and(isInForce(nowMs), alertIds && isAmong(alertId, alertIds)))
-    .all();
-  return groupBy(scopes, (scope) => scope.alertId);
-}
-
-/** The alerts that have a suppression. Every count of a list needs them, so it reads no more of their signals than it must. */
-function withSuppressions(db: Database, nowMs: number): (WeighedAlert & { id: string })[] {
-  const scopes = scopesInForce(db, nowMs);
-  if (scopes.size === 0) return [];
-  const rows = db
-    .select({
-      id: alerts.id,
-      severity: alerts.severity,
-      signals: sql`json_group_array(json_object('kind', ${signals.kind}, 'severity', ${signals.severity},
-        'evals', json(${signals.evals}), 'resources', json(${signals.resources})))`.mapWith((json): Scoped[] => JSON.parse(json)),
-    })
-    .from(alerts)
-    .innerJoin(signals, eq(signals.alertId, alerts.id))
-    .where(isAmong(alerts.id, [...scopes.keys()]))
-    .groupBy(alerts.id)
-    .all();
-  return rows.map((row) => ({ ...row, signals: row.signals.map((signal) => weigh(signal, scopes.get(row.id))) }));
-}
-
-type Scoped = Pick<Signal, "kind" | "severity" | "evals" | "resources">;
-
-function weigh<Stored extends Scoped>(signal: Stored, scopes: SuppressionScope[] = []): Stored & { suppressed: boolean } {
-  return Object.assign(signal, { suppressed: scopes.some((scope) => covers(scope, signal)) });
 }
 
 /** Few alerts have a suppression, so those are judged here and handed to SQL by id. */

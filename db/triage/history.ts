@@ -1,9 +1,9 @@
 import { and, eq, inArray, max } from "drizzle-orm";
 import { STATE_ACTIONS, type TriageEntry } from "../../lib/triage/entry";
 import type { Database } from "../database";
+import { isAmong } from "../is-among";
 import { alerts } from "../schema/alerts";
 import { triageEntries } from "../schema/triage";
-import { isAmong } from "./find-alerts";
 
 export type StoredEntry = typeof triageEntries.$inferSelect;
 

@@ -11,10 +11,12 @@ import {
   type SuppressionScope,
 } from "../../lib/triage/suppression";
 import type { Database } from "../database";
+import { isAmong } from "../is-among";
 import { alerts } from "../schema/alerts";
 import { suppressions } from "../schema/triage";
-import { findAlerts, isAmong, isInForce } from "./find-alerts";
+import { findAlerts } from "./find-alerts";
 import { type Actor, appendEntry } from "./history";
+import { isInForce } from "./suppression-effects";
 import { inTransaction } from "./transaction";
 
 export interface SuppressionRequest extends SuppressionScope {

@@ -24,7 +24,7 @@ import { getWorkspace } from "../../workspace";
 
 export const metadata: Metadata = { title: "Signed-off review" };
 
-const SUPPRESSIONS_SHOWN = 50;
+const ROWS_SHOWN = 50;
 
 export default storePage(RecordPage);
 
@@ -54,8 +54,8 @@ async function RecordPage({ params }: { params: Promise<{ id: string }> }) {
         report={report}
         openItems={
           <>
-            <AlertNotesCard title="Open at sign-off" alerts={report.open} />
-            <AlertNotesCard title="This week's alerts that were decided" alerts={report.decided} />
+            <AlertNotesCard title="Open at sign-off" alerts={report.open} shown={ROWS_SHOWN} />
+            <AlertNotesCard title="This week's alerts that were decided" alerts={report.decided} shown={ROWS_SHOWN} />
             {report.suppressions.length > 0 && <SuppressionsCard suppressions={report.suppressions} />}
             <div className="text-muted text-xs">
               <LowSignals report={report} />
@@ -73,11 +73,11 @@ function SuppressionsCard({ suppressions }: Pick<WeekReport, "suppressions">) {
       flush
       title="Suppressions in force"
       footer={
-        suppressions.length > SUPPRESSIONS_SHOWN &&
-        `The ${SUPPRESSIONS_SHOWN} of ${counted(suppressions.length, "suppression")} that end first. The Markdown export lists all.`
+        suppressions.length > ROWS_SHOWN &&
+        `The ${ROWS_SHOWN} of ${counted(suppressions.length, "suppression")} that end first. The Markdown export lists all.`
       }
     >
-      <SuppressionList withSubject suppressions={suppressions.slice(0, SUPPRESSIONS_SHOWN)} actions={null} />
+      <SuppressionList withSubject suppressions={suppressions.slice(0, ROWS_SHOWN)} actions={null} />
     </Card>
   );
 }
