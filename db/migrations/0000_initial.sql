@@ -35,7 +35,7 @@ CREATE TABLE `signals` (
 );
 --> statement-breakpoint
 CREATE INDEX `signals_by_alert` ON `signals` (`alert_id`);--> statement-breakpoint
-CREATE INDEX `signals_by_time` ON `signals` (`at_ms`);--> statement-breakpoint
+CREATE INDEX `signals_by_time` ON `signals` (`at_ms`,`severity`,`kind`,`alert_id`);--> statement-breakpoint
 CREATE INDEX `signals_by_day` ON `signals` (`day`);--> statement-breakpoint
 CREATE TABLE `access_tokens` (
 	`name` text PRIMARY KEY NOT NULL,

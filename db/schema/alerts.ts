@@ -48,7 +48,8 @@ export const signals = sqliteTable(
   },
   (table) => [
     index("signals_by_alert").on(table.alertId),
-    index("signals_by_time").on(table.atMs),
+    // A review counts and lists a week's signals from this alone.
+    index("signals_by_time").on(table.atMs, table.severity, table.kind, table.alertId),
     index("signals_by_day").on(table.day),
   ],
 );
