@@ -15,8 +15,8 @@ import type { Workspace } from "../../db/workspace";
 import { standingAt } from "../../lib/policy/write-decision";
 import type { WeekFindings } from "../../lib/review/week-report";
 import { counted } from "../../lib/text/printable";
-import { DAY_MS } from "../../lib/time/periods";
-import { INBOX } from "../../lib/triage/inbox";
+import { DAY_MS, type Period } from "../../lib/time/periods";
+import { type AlertLine, INBOX } from "../../lib/triage/inbox";
 import { periodParams } from "../../lib/view/period-params";
 import { exportHref } from "../../lib/view/routes";
 import { reviewerActions } from "../alerts/reviewer";
@@ -39,11 +39,14 @@ export function expiringItems({ db }: Workspace, report: WeekFindings, nowMs: nu
   };
 }
 
-export async function OpenItems({ report, nowMs }: { report: WeekFindings; nowMs: number }) {
+export function openAlertLines(workspace: Workspace, week: Period, nowMs: number): Promise<AlertLine[]> {
+  return alertLines(workspace, findAlerts(workspace.db, openByEndOf(week), nowMs, { limit: ALERTS_SHOWN }));
+}
+
+export async function OpenItems({ report, lines, nowMs }: { report: WeekFindings; lines: AlertLine[]; nowMs: number }) {
   const workspace = await getWorkspace();
   const actions = await reviewerActions();
-  const alerts = findAlerts(workspace.db, openByEndOf(report.week), nowMs, { limit: ALERTS_SHOWN });
-  const others = countAlerts(workspace.db, INBOX, nowMs) - alerts.length;
+  const others = countAlerts(workspace.db, INBOX, nowMs) - lines.length;
   const { suppressions, approvals } = expiringItems(workspace, report, nowMs);
   const quiet = report.suppressions.length - suppressions.length;
 
@@ -75,7 +78,7 @@ export async function OpenItems({ report, nowMs }: { report: WeekFindings; nowMs
         }
       >
         <Inbox
-          lines={await alertLines(workspace, alerts)}
+          lines={lines}
           nowMs={nowMs}
           actions={actions}
           downloadHref={exportHref("inbox", periodParams({ toMs: report.week.toMs }))}

@@ -16,6 +16,7 @@ import { PageHeader } from "../../components/ui/page-header";
 import { listSignOffs } from "../../db/review/sign-offs";
 import { openByEndOf, weekFindings } from "../../db/review/week-report";
 import { countAlerts } from "../../db/triage/find-alerts";
+import type { Workspace } from "../../db/workspace";
 import { formatChange, formatCount, formatShare } from "../../lib/format/numbers";
 import { formatDate, formatPeriod } from "../../lib/format/times";
 import { blindSpotItems } from "../../lib/review/blind-spots";
@@ -23,7 +24,7 @@ import type { StepId } from "../../lib/review/steps";
 import type { SignOff, WeekFindings } from "../../lib/review/week-report";
 import { parseWeek, reviewHref, WEEK_MS, weekOf, weekStarts } from "../../lib/review/weeks";
 import { counted } from "../../lib/text/printable";
-import { isoDate } from "../../lib/time/periods";
+import { isoDate, type Period } from "../../lib/time/periods";
 import { historyOf } from "../../lib/view/history";
 import { firstValue, type Params } from "../../lib/view/params";
 import { exportHref } from "../../lib/view/routes";
@@ -31,7 +32,7 @@ import { reviewerActions, StatedName } from "../alerts/reviewer";
 import { storePage } from "../store-page";
 import { getWorkspace } from "../workspace";
 import { signOffAction } from "./actions";
-import { expiringItems, OpenItems } from "./open-items";
+import { expiringItems, OpenItems, openAlertLines } from "./open-items";
 
 export const metadata: Metadata = { title: "Weekly review" };
 
@@ -51,9 +52,10 @@ async function ReviewPage({ searchParams }: { searchParams: Promise<Params> }) {
   const date = firstValue(await searchParams, "week");
   const asked = date === undefined ? null : parseWeek(date);
   const week = asked ?? weekOf(logs.toMs - 1);
-  const report = await weekFindings(workspace, week, logs, nowMs);
-  const open = countAlerts(workspace.db, openByEndOf(week), nowMs);
-  const signOffs = await listSignOffs(workspace);
+  const [report, { signOffs, open, lines }] = await Promise.all([
+    weekFindings(workspace, week, logs, nowMs),
+    progressOn(workspace, week, nowMs),
+  ]);
   const signOffOf = (startMs: number) => signOffs.find(({ weekStartMs }) => weekStartMs === startMs);
   const signed = signOffOf(week.fromMs);
   const expiring = Object.values(expiringItems(workspace, report, nowMs)).flat().length;
@@ -91,7 +93,7 @@ async function ReviewPage({ searchParams }: { searchParams: Promise<Params> }) {
         </Notice>
       )}
       <StepNav findings={findingsOf(report, open, expiring, signed)} />
-      <FindingSteps report={report} openItems={<OpenItems report={report} nowMs={nowMs} />} />
+      <FindingSteps report={report} openItems={<OpenItems report={report} lines={lines} nowMs={nowMs} />} />
       <Step id="sign-off">
         <Card>
           <p className="mb-4 max-w-2xl">
@@ -119,6 +121,14 @@ async function ReviewPage({ searchParams }: { searchParams: Promise<Params> }) {
       </Card>
     </>
   );
+}
+
+async function progressOn(workspace: Workspace, week: Period, nowMs: number) {
+  return {
+    signOffs: await listSignOffs(workspace),
+    open: countAlerts(workspace.db, openByEndOf(week), nowMs),
+    lines: await openAlertLines(workspace, week, nowMs),
+  };
 }
 
 function statusOf(signed: SignOff | undefined): string | null {

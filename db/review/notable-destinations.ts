@@ -1,7 +1,8 @@
 import type { EventFilter } from "../../lib/filter/filter";
 import { byReach, byWriteConcern, MIN_RISING_COUNT, rise } from "../../lib/review/ranking";
 import { type Notable, SHORTLIST_ROWS, type Shortlist, type WeekFindings } from "../../lib/review/week-report";
-import type { Measure } from "../../lib/store/query";
+import type { Measure, Row } from "../../lib/store/query";
+import type { Period } from "../../lib/time/periods";
 import { measure } from "../questions/traffic";
 import { findHeadlines } from "../triage/find-alerts";
 import type { Workspace } from "../workspace";
@@ -29,10 +30,9 @@ export async function newDestinations(workspace: Workspace, week: Week): Promise
   return { rows: rows.sort(byReach).slice(0, SHORTLIST_ROWS), total };
 }
 
-export async function risingDestinations(workspace: Workspace, week: Week): Promise<Shortlist> {
-  const { logged, compared, totals, totalsBefore } = week;
-  if (!compared || !totalsBefore?.actors) return { rows: [], total: 0 };
-  const busy = await workspace.store.aggregate({
+/** The destinations that have enough runs to count as rising. */
+export function busyDestinations({ store }: Workspace, logged: Period): Promise<Row<"domain", "actors">[]> {
+  return store.aggregate({
     filter: logged,
     by: ["domain"],
     measures: ["actors"],
@@ -40,6 +40,11 @@ export async function risingDestinations(workspace: Workspace, week: Week): Prom
     orderBy: { key: "actors", descending: true },
     limit: RISING_CANDIDATES,
   });
+}
+
+export async function risingDestinations(workspace: Workspace, week: Week, busy: Row<"domain", "actors">[]): Promise<Shortlist> {
+  const { logged, compared, totals, totalsBefore } = week;
+  if (!compared || !totalsBefore?.actors) return { rows: [], total: 0 };
   const before = await byDomain(workspace, { ...compared, domains: busy.map(({ domain }) => domain) }, "actors");
   const growth = totals.actors / totalsBefore.actors;
   const scored = busy

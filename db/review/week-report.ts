@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { and, countDistinct, eq, gte, lt } from "drizzle-orm";
 import { ALERT_STATES } from "../../lib/alert/alert";
 import { type AlertNote, WEEK_MEASURES, type WeekFindings, type WeekReport, type WeekTotals } from "../../lib/review/week-report";
@@ -15,7 +16,13 @@ import { findHeadlines } from "../triage/find-alerts";
 import { latestStateEntries } from "../triage/history";
 import { activeSuppressions } from "../triage/suppressions";
 import type { Workspace } from "../workspace";
-import { byDomain, newDestinations, newlyWrittenDestinations, risingDestinations } from "./notable-destinations";
+import {
+  busyDestinations,
+  byDomain,
+  newDestinations,
+  newlyWrittenDestinations,
+  risingDestinations,
+} from "./notable-destinations";
 import { weekStamps } from "./week-stamps";
 
 const TOP_DESTINATIONS = 8;
@@ -36,19 +43,24 @@ export async function weekFindings(workspace: Workspace, week: Period, logs: Per
   const stamp = (await weekStamps(workspace, week))(week.fromMs);
   const logged = { fromMs: week.fromMs, toMs: logs.toMs > week.fromMs ? Math.min(week.toMs, logs.toMs) : week.toMs };
   const compared = logs.fromMs <= week.fromMs - WEEK_MS ? { fromMs: logged.fromMs - WEEK_MS, toMs: logged.toMs - WEEK_MS } : null;
-  const [totalsNow, totalsBefore] = await Promise.all([totals(store, logged), compared && totals(store, compared)]);
+  const [busy, totalsNow, totalsBefore] = await Promise.all([
+    compared && busyDestinations(workspace, logged),
+    totals(store, logged),
+    compared && totals(store, compared),
+  ]);
   const basis = { logged, compared, totals: totalsNow, totalsBefore };
-  const [rising, newlyWritten, added, top, histogram, histogramBefore, coverage] = await Promise.all([
-    risingDestinations(workspace, { ...basis, nowMs }),
+  const [rising, newlyWritten, added, top, histogram, histogramBefore, coverage, triage] = await Promise.all([
+    risingDestinations(workspace, { ...basis, nowMs }, busy ?? []),
     newlyWrittenDestinations(workspace, { ...basis, nowMs }),
     newDestinations(workspace, { ...basis, nowMs }),
     topDestinations(workspace, logged, compared),
     store.histogram(logged, "requests"),
     compared ? store.histogram(compared, "requests") : [],
     coverageOf(store, logged),
+    // This thread reads it while others answer the first of those questions, which are the longest.
+    nextTurn().then(() => triageOf(db, week, nowMs)),
   ]);
   const learning = { days: Math.max(0, (week.fromMs - logs.fromMs) / DAY_MS), of: workspace.settings.detection.learning_days };
-  const decided = findHeadlines(db, { ...week, states: DECIDED_STATES, severities: ["medium", "high", "critical"] }, nowMs);
 
   return {
     ...basis,
@@ -59,6 +71,16 @@ export async function weekFindings(workspace: Workspace, week: Period, logs: Per
     top,
     histogram,
     histogramBefore,
+    ...triage,
+    new: added,
+    rising,
+    newlyWritten,
+  };
+}
+
+function triageOf(db: Database, week: Period, nowMs: number): Pick<WeekFindings, "decided" | "suppressions" | "lowSignals"> {
+  const decided = findHeadlines(db, { ...week, states: DECIDED_STATES, severities: ["medium", "high", "critical"] }, nowMs);
+  return {
     decided: alertNotes(db, decided),
     suppressions: activeSuppressions(db, nowMs),
     lowSignals: db
@@ -67,9 +89,6 @@ export async function weekFindings(workspace: Workspace, week: Period, logs: Per
       .where(and(eq(signals.severity, "low"), gte(signals.atMs, week.fromMs), lt(signals.atMs, week.toMs)))
       .groupBy(signals.kind)
       .all(),
-    new: added,
-    rising,
-    newlyWritten,
   };
 }
 
