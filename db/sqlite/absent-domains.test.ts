@@ -39,3 +39,28 @@ test.each([
   const lookUp = domainsWithout(new Connection(workspace.db.$client), spans, "t.writes > 0", new Bindings());
   expect(lookUp !== undefined).toBe(isLookedUp);
 });
+
+test.each([
+  ["a week", periodOfDays(MONDAY + 14, MONDAY + 20)],
+  ["a day", periodOfDays(MONDAY + 15)],
+  ["several days", periodOfDays(MONDAY + 14, MONDAY + 16)],
+])("the domains that were first written in %s are those without an earlier write that counts", async (_, period) => {
+  const workspace = testWorkspace();
+  await addEvents(workspace, [
+    on(1, "long-ago", WRITE),
+    on(13, "just-before", WRITE),
+    on(1, "only-read"),
+    on(2, "refused", { ...WRITE, decision: "denied" }),
+    on(8, "proxied", { ...WRITE, seenByProxy: true }),
+    ...["new", "long-ago", "just-before", "only-read", "refused", "proxied"].map((name) => on(15, name, WRITE)),
+    ...[14, 16, 17].map((day) => on(day, "never-written")),
+  ]);
+  const rows = await workspace.store.aggregate({
+    filter: { ...period, domainsUnwritten: periodOfDays(0, MONDAY + 13) },
+    by: ["domain"],
+    measures: ["writes"],
+    having: { writes: { min: 1 } },
+    orderBy: { key: "domain" },
+  });
+  expect(rows.map(({ domain }) => domain.replace(".example", ""))).toEqual(["new", "only-read", "proxied", "refused"]);
+});

@@ -17,13 +17,17 @@ export function domainsWithout(connection: Connection, spans: Span[], condition:
   const sql = "SELECT count(*) FROM domain_totals WHERE day = ? AND length = ?";
   const rowsPerSpan = connection.value<number>(sql, spans[spans.length >> 1]) ?? 0;
   if (ROWS_PER_LOOK * expectedLooks(connection, spans, condition) > rowsPerSpan * spans.length) return undefined;
+  return `(SELECT id FROM domains WHERE ${hasNoTotals("domains.id", spans, condition, bind)})`;
+}
 
+/** Looks for a domain's totals `t` span by span, and stops at the first. `domainId` must not be a column of a table named `t`. */
+export function hasNoTotals(domainId: string, spans: Span[], condition: string, bind: Bindings): string {
   const isAbsentFrom = (length: number) => {
     const days = spans.flatMap((span) => (span[1] === length ? [span[0]] : []));
     return `NOT EXISTS (SELECT 1 FROM domain_totals t
-      WHERE t.length = ${length} AND t.day IN ${bind.list(days)} AND t.domain_id = domains.id AND ${condition})`;
+      WHERE t.length = ${length} AND t.day IN ${bind.list(days)} AND t.domain_id = ${domainId} AND ${condition})`;
   };
-  return `(SELECT id FROM domains WHERE ${allOf([7, 1].map(isAbsentFrom))})`;
+  return allOf([7, 1].map(isAbsentFrom));
 }
 
 /** Estimates from a sample. A domain that is in k of n spans is found after (n + 1) / (k + 1) looks on average. */

@@ -1,6 +1,6 @@
 import type { EventFilter } from "../../lib/filter/filter";
 import { DAY_MS, dayOf, mondayOf, type Period } from "../../lib/time/periods";
-import { domainsWithout, type Span } from "./absent-domains";
+import { domainsWithout, hasNoTotals, type Span } from "./absent-domains";
 import type { Connection } from "./connection";
 import { allOf, type Bindings } from "./statement";
 
@@ -86,6 +86,21 @@ export function domainConditions(connection: Connection, filter: EventFilter, co
     filter.domainsPresent && `NOT (${absence(filter.domainsPresent)})`,
     filter.domainsUnwritten && absence(filter.domainsUnwritten, "t.writes > 0"),
   ].filter((condition) => condition !== undefined);
+}
+
+/**
+ * `domainConditions` for totals `t` that have writes. One day or week has few of those, and most are of domains that are
+ * often written, so looking each up is quicker than listing all that were.
+ */
+export function writtenDomainConditions(connection: Connection, filter: EventFilter, bind: Bindings): string[] {
+  const { domainsUnwritten, ...others } = filter;
+  if (!domainsUnwritten || spansOf(connection, filter, false).length > 1)
+    return domainConditions(connection, filter, "t.domain_id", bind);
+  const wasUnwritten = hasNoTotals("d.id", spansOf(connection, domainsUnwritten, false), "t.scope < 2 AND t.writes > 0", bind);
+  return [
+    ...domainConditions(connection, others, "t.domain_id", bind),
+    `(SELECT ${wasUnwritten} FROM (SELECT t.domain_id AS id) d)`,
+  ];
 }
 
 /** The kinds that a filter lets through, and that meet a further condition on the kind `k`. */

@@ -11,6 +11,7 @@ import {
   onDays,
   partyConditions,
   periodOf,
+  writtenDomainConditions,
 } from "./conditions";
 import type { Connection } from "./connection";
 import {
@@ -168,7 +169,9 @@ const domainTotals: Table = {
     where: allOf([
       only && SPARSE_COLUMNS[only] && `${SPARSE_COLUMNS[only]} > 0`,
       inScope(filter),
-      ...domainConditions(connection, filter, "t.domain_id", bind),
+      ...(only === "writes"
+        ? writtenDomainConditions(connection, filter, bind)
+        : domainConditions(connection, filter, "t.domain_id", bind)),
       filter.evals && `t.eval IN ${bind.list(filter.evals)}`,
     ]),
   }),
