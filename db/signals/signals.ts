@@ -5,10 +5,9 @@ import { groupBy } from "../../lib/collections";
 import type { DatedSignal } from "../../lib/detectors/episodes";
 import { bySequence } from "../../lib/detectors/sweep";
 import type { Database } from "../database";
+import { isAmong } from "../is-among";
 import { alerts, signals } from "../schema/alerts";
 import { triageEntries } from "../schema/triage";
-
-const among = (values: readonly (string | number)[]) => sql`(SELECT value FROM json_each(${JSON.stringify(values)}))`;
 
 function placeholders<Columns extends object>(columns: Columns): Record<keyof Columns, ReturnType<typeof sql.placeholder>> {
   return Object.fromEntries(Object.keys(columns).map((name) => [name, sql.placeholder(name)])) as never;
@@ -50,7 +49,7 @@ function digestOf(list: readonly DatedSignal[]): string {
 
 /** Puts `found` in place of the signals of some days, and brings their alerts up to date. Call it inside a transaction. */
 export function replaceSignals(db: Database, days: readonly number[], found: readonly DatedSignal[]): void {
-  const onDays = inArray(signals.day, among(days));
+  const onDays = isAmong(signals.day, days);
   const byAlert = (list: readonly DatedSignal[]) => groupBy(list, ({ subject }) => alertIdOf(subject));
   const [before, after] = [byAlert(readSignals(db, onDays)), byAlert(found)];
   const changed = [...new Set([...before.keys(), ...after.keys()])].filter(
@@ -59,9 +58,9 @@ export function replaceSignals(db: Database, days: readonly number[], found: rea
   if (changed.length === 0) return;
 
   db.delete(signals)
-    .where(and(onDays, inArray(signals.alertId, among(changed))))
+    .where(and(onDays, isAmong(signals.alertId, changed)))
     .run();
-  const untouched = byAlert(readSignals(db, inArray(signals.alertId, among(changed))));
+  const untouched = byAlert(readSignals(db, isAmong(signals.alertId, changed)));
   const insertSignal = db
     .insert(signals)
     .values(placeholders(getTableColumns(signals)))
@@ -102,7 +101,7 @@ function alertSaver(db: Database): (subject: Subject, all: DatedSignal[]) => voi
 
 /** An alert without signals goes, unless someone has decided on it: that decision must be there if the signals return. */
 function retire(db: Database, ids: string[]): void {
-  const chosen = inArray(alerts.id, among(ids));
+  const chosen = isAmong(alerts.id, ids);
   db.delete(alerts)
     .where(and(chosen, notExists(db.select().from(triageEntries).where(eq(triageEntries.alertId, alerts.id)))))
     .run();
