@@ -23,7 +23,7 @@ import type { EventReader } from "../../lib/store/event-store";
 import { counted } from "../../lib/text/printable";
 import type { Period } from "../../lib/time/periods";
 import { filterParams } from "../../lib/view/filter-params";
-import { firstValue, hrefOf, type Params, pageOf } from "../../lib/view/params";
+import { firstValue, hrefOf, type Params, pageWithin } from "../../lib/view/params";
 import { eventsHref, exportHref } from "../../lib/view/routes";
 import { getWorkspace } from "../workspace";
 
@@ -57,7 +57,7 @@ export async function ChannelCards({ store, filter, part, place }: ChannelCardsP
   const chosen = resources.find(({ resource }) => resource === firstValue(place.params, "channel")) ?? resources[0];
   if (!chosen) return null;
 
-  const page = Math.min(pageOf(place.params, "resources"), Math.ceil(resources.length / ROWS));
+  const page = pageWithin(Math.ceil(resources.length / ROWS), place.params, "resources");
   const total = counted(resources.length, "resource");
   return (
     <>
@@ -105,7 +105,7 @@ interface TimelineCardProps {
 async function TimelineCard({ sources, channel, resource, place }: TimelineCardProps) {
   const { touches, complete } = await firstTouches(sources, channel, MAX_TIMELINE_TOUCHES);
   const stretches = lanePages(touches);
-  const page = Math.min(pageOf(place.params, "lanes"), stretches.length);
+  const page = pageWithin(stretches.length, place.params, "lanes");
   const lanes = stretches[page - 1];
   const eventParams = filterParams(channel.filter);
   return (
@@ -139,7 +139,7 @@ interface ContaminatedCardProps {
 async function ContaminatedCard({ sources, channels, isPart, exportParams, place }: ContaminatedCardProps) {
   const { runs, ...search } = await contaminatedRuns(sources, channels, MAX_TRACED_TOUCHES);
   const complete = search.complete && !isPart;
-  const page = Math.max(1, Math.min(pageOf(place.params, "contaminated"), Math.ceil(runs.length / ROWS)));
+  const page = pageWithin(Math.ceil(runs.length / ROWS), place.params, "contaminated");
   const total = `${complete ? "" : "At least "}${counted(runs.length, runs.some(({ first }) => first.isRun) ? "run" : "client")}`;
   return (
     <Card

@@ -20,7 +20,7 @@ import { formatCount } from "../../lib/format/numbers";
 import { counted } from "../../lib/text/printable";
 import { LIST_NAMES, LISTS, type ListName } from "../../lib/triage/inbox";
 import { listRequest } from "../../lib/triage/list-request";
-import { hrefOf, type Params, pageOf } from "../../lib/view/params";
+import { hrefOf, type Params, pageWithin } from "../../lib/view/params";
 import { periodParams } from "../../lib/view/period-params";
 import { exportHref } from "../../lib/view/routes";
 import { storePage } from "../store-page";
@@ -52,7 +52,7 @@ async function AlertsPage({ searchParams }: { searchParams: Promise<Params> }) {
   const { show, narrowing } = listRequest(params);
   const counts = new Map(LIST_NAMES.map((name) => [name, countAlerts(db, { ...LISTS[name].query, ...narrowing }, nowMs)]));
   const total = counts.get(show) ?? 0;
-  const page = Math.max(1, Math.min(pageOf(params), Math.ceil(total / PAGE_SIZE)));
+  const page = pageWithin(Math.ceil(total / PAGE_SIZE), params);
   const offset = (page - 1) * PAGE_SIZE;
   const alerts = findAlerts(db, { ...LISTS[show].query, ...narrowing }, nowMs, { limit: PAGE_SIZE, offset });
   const listParams = { show, q: narrowing.search, kind: narrowing.kinds, ...periodParams(narrowing) };

@@ -8,7 +8,7 @@ import { Time } from "../../components/ui/values";
 import { formatExact } from "../../lib/format/numbers";
 import type { StoppedRun } from "../../lib/policy/run-stop";
 import type { WriteDecision } from "../../lib/policy/write-decision";
-import { type Params, pageOf } from "../../lib/view/params";
+import { type Params, pageWithin } from "../../lib/view/params";
 import { StopRun, WriteApproval } from "./controls";
 
 const PAGE_SIZE = 20;
@@ -75,8 +75,8 @@ export function StopsCard({ stops, params }: { stops: StoppedRun[]; params: Para
 }
 
 function paged<Row>(all: Row[], params: Params, card: string) {
-  const pages = Math.max(1, Math.ceil(all.length / PAGE_SIZE));
-  const page = Math.min(pageOf(params, card), pages);
+  const pages = Math.ceil(all.length / PAGE_SIZE);
+  const page = pageWithin(pages, params, card);
   const skipped = (page - 1) * PAGE_SIZE;
   const rows = all.slice(skipped, skipped + PAGE_SIZE);
   const pager = pages > 1 && (

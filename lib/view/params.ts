@@ -24,6 +24,11 @@ export function pageOf(params: Params, name = "page"): number {
   return Number.isInteger(page) && page >= 1 && page <= 1e9 ? page : 1;
 }
 
+/** The last page stands in for any beyond it, since a list can shrink after a link to it was made. */
+export function pageWithin(pages: number, params: Params, name = "page"): number {
+  return Math.max(1, Math.min(pageOf(params, name), pages));
+}
+
 export function paramsOf(query: URLSearchParams): Params {
   return Object.fromEntries([...query.keys()].map((name) => [name, query.getAll(name)]));
 }
