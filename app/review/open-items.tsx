@@ -43,11 +43,17 @@ export function openAlertLines(workspace: Workspace, week: Period, nowMs: number
   return alertLines(workspace, findAlerts(workspace.db, openByEndOf(week), nowMs, { limit: ALERTS_SHOWN }));
 }
 
-export async function OpenItems({ report, lines, nowMs }: { report: WeekFindings; lines: AlertLine[]; nowMs: number }) {
+interface OpenItemsProps {
+  report: WeekFindings;
+  lines: AlertLine[];
+  expiring: ReturnType<typeof expiringItems>;
+  nowMs: number;
+}
+
+export async function OpenItems({ report, lines, expiring: { suppressions, approvals }, nowMs }: OpenItemsProps) {
   const workspace = await getWorkspace();
   const actions = await reviewerActions();
   const others = countAlerts(workspace.db, INBOX, nowMs) - lines.length;
-  const { suppressions, approvals } = expiringItems(workspace, report, nowMs);
   const quiet = report.suppressions.length - suppressions.length;
 
   return (

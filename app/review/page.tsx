@@ -58,7 +58,7 @@ async function ReviewPage({ searchParams }: { searchParams: Promise<Params> }) {
   ]);
   const signOffOf = (startMs: number) => signOffs.find(({ weekStartMs }) => weekStartMs === startMs);
   const signed = signOffOf(week.fromMs);
-  const expiring = Object.values(expiringItems(workspace, report, nowMs)).flat().length;
+  const expiring = expiringItems(workspace, report, nowMs);
   const isRunning = week.fromMs <= nowMs && nowMs < week.toMs;
   const weekBeforeMs = week.fromMs - WEEK_MS;
 
@@ -92,8 +92,8 @@ async function ReviewPage({ searchParams }: { searchParams: Promise<Params> }) {
           </Link>
         </Notice>
       )}
-      <StepNav findings={findingsOf(report, open, expiring, signed)} />
-      <FindingSteps report={report} openItems={<OpenItems report={report} lines={lines} nowMs={nowMs} />} />
+      <StepNav findings={findingsOf(report, open, expiring.suppressions.length + expiring.approvals.length, signed)} />
+      <FindingSteps report={report} openItems={<OpenItems report={report} lines={lines} expiring={expiring} nowMs={nowMs} />} />
       <Step id="sign-off">
         <Card>
           <p className="mb-4 max-w-2xl">
