@@ -1,6 +1,6 @@
 import { configDefaults, defineConfig } from "vitest/config";
 
-const SOURCE = "{app,cli,components,db,ingest,lib,scripts}/**";
+const SOURCE = "{app,cli,components,db,ingest,lib,scripts,usecases}/**";
 const SERVICE_TESTS = `${SOURCE}/*.service.test.ts`;
 const timeouts = { testTimeout: 120_000, hookTimeout: 120_000 };
 

@@ -6,10 +6,6 @@ import { FilterBar } from "../components/shell/filter-bar";
 import { Link } from "../components/ui/link";
 import { PageHeader } from "../components/ui/page-header";
 import { Time } from "../components/ui/values";
-import { coverageOf } from "../db/questions/coverage";
-import { destinationRanking } from "../db/questions/destinations";
-import { flaggedDomains } from "../db/questions/flagged";
-import { headlineOf, measure, trafficSeries } from "../db/questions/traffic";
 import { coverageSentence } from "../lib/coverage/coverage";
 import { learningStatus } from "../lib/detectors/learning";
 import { formatPeriod } from "../lib/format/times";
@@ -17,6 +13,10 @@ import { carriedParams } from "../lib/view/carried";
 import type { DestinationChoice } from "../lib/view/destination-choice";
 import { hrefOf } from "../lib/view/params";
 import { exportParams } from "../lib/view/view";
+import { flaggedDomains } from "../usecases/alerts/flagged";
+import { coverageOf } from "../usecases/traffic/coverage";
+import { destinationRanking } from "../usecases/traffic/destinations";
+import { headlineTotals, measure, trafficSeries } from "../usecases/traffic/traffic";
 import { OpenAlerts } from "./alerts/open-alerts";
 import { trafficPage } from "./traffic-page";
 
@@ -33,8 +33,8 @@ export default trafficPage("/", async (view, { db, store, settings }) => {
   const [top, fresh, totals, before, series, coverage, latest, days] = await Promise.all([
     destinationRanking(store, view, TOP, ROWS),
     hasPast ? destinationRanking(store, { ...view, previous: null }, NEW, ROWS) : null,
-    headlineOf(store, filter, ["actors", "domains"]),
-    previous && headlineOf(store, { ...filter, ...previous }, ["actors", "domains"]),
+    headlineTotals(store, filter, ["actors", "domains"]),
+    previous && headlineTotals(store, { ...filter, ...previous }, ["actors", "domains"]),
     trafficSeries(store, filter),
     coverageOf(store, filter),
     measure(store, { fromMs: view.history.fromMs, toMs: view.history.toMs, scope: "all" }, ["lastMs"]),

@@ -1,6 +1,6 @@
 import { HealthBanner } from "../components/status/health-banner";
 import { SignedInAs } from "../components/status/signed-in-as";
-import { checkHealth } from "../db/health";
+import { checkHealth } from "../usecases/health/check-health";
 import { currentIdentity } from "./identity";
 import { getWorkspace } from "./workspace";
 

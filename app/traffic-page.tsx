@@ -1,11 +1,11 @@
 import type { ReactNode } from "react";
 import { ConnectFirstLog } from "../components/shell/connect-first-log";
-import { fleetOf } from "../db/questions/fleet";
 import type { Workspace } from "../db/workspace";
 import type { Period } from "../lib/time/periods";
-import { historyOf } from "../lib/view/history";
+import { loggedPeriod } from "../lib/view/history";
 import type { Params } from "../lib/view/params";
 import { type RangeName, selectionOf, type View } from "../lib/view/view";
+import { fleetOf } from "../usecases/traffic/fleet";
 import { storePage } from "./store-page";
 import { getWorkspace } from "./workspace";
 
@@ -21,7 +21,7 @@ export async function openView(
   params: Params,
   fallback?: RangeName | Period,
 ): Promise<View | null> {
-  const history = historyOf(await store.days(), Date.now());
+  const history = loggedPeriod(await store.days(), Date.now());
   if (!history) return null;
   const selection = selectionOf(path, params, history, fallback);
   return { ...selection, ...(await fleetOf(store, selection.period)) };

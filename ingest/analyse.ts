@@ -1,13 +1,13 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { type DetectedDay, readDetectedDays, saveDetectedDays } from "../db/alerts/detected-days";
+import { replaceSignals, signalsSince } from "../db/alerts/signals";
 import { policyHistory } from "../db/policy/detection-input";
-import { type DetectedDay, readDetectedDays, saveDetectedDays } from "../db/signals/detected-days";
-import { replaceSignals, signalsSince } from "../db/signals/signals";
-import { followUpAlerts } from "../db/triage/follow-up";
 import type { Workspace } from "../db/workspace";
 import { type DatedSignal, LONGEST_EPISODE_DAYS } from "../lib/detectors/episodes";
 import { DETECTORS_VERSION } from "../lib/detectors/registry";
 import { hash53 } from "../lib/event/hash";
 import { dayOf, periodOfDays } from "../lib/time/periods";
+import { followUpAlerts } from "../usecases/alerts/follow-up";
 import { createDayJudge, type Judge } from "./detection/judge";
 import { reconcileDay } from "./reconcile";
 

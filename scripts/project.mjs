@@ -8,7 +8,7 @@ import { fileURLToPath } from "node:url";
 export const ROOT = fileURLToPath(new URL("..", import.meta.url));
 
 const BUILD_STAMP = join(ROOT, "dist/.source-digest");
-const SOURCE_FOLDERS = ["app", "cli", "components", "db", "ingest", "lib"];
+const SOURCE_FOLDERS = ["app", "cli", "components", "db", "ingest", "lib", "usecases"];
 const SOURCE_FILES = ["package.json", "package-lock.json", "next.config.ts", "postcss.config.mjs", "scripts/build-cli.mjs"];
 const TEST_FILE = /\.test\.tsx?$|[/\\](fixtures|testing)[/\\]/;
 

@@ -6,16 +6,6 @@ import { ExportLink } from "../../components/ui/export-link";
 import { Link } from "../../components/ui/link";
 import { LogText } from "../../components/ui/log-text";
 import { cardSteps, Pager } from "../../components/ui/pager";
-import {
-  boundedChannels,
-  type ChannelSources,
-  type Channels,
-  channelOf,
-  contaminatedRuns,
-  findChannels,
-  firstTouches,
-  leadingResources,
-} from "../../db/triage/channels";
 import { lanePages } from "../../lib/channel/lanes";
 import type { EventFilter } from "../../lib/filter/filter";
 import { formatExact } from "../../lib/format/numbers";
@@ -25,6 +15,16 @@ import type { Period } from "../../lib/time/periods";
 import { filterParams } from "../../lib/view/filter-params";
 import { firstValue, hrefOf, type Params, pageWithin } from "../../lib/view/params";
 import { eventsHref, exportHref } from "../../lib/view/routes";
+import {
+  boundedChannels,
+  type ChannelSources,
+  type Channels,
+  channelOf,
+  contaminatedRuns,
+  findChannels,
+  firstTouches,
+  leadingResources,
+} from "../../usecases/alerts/channels";
 import { getWorkspace } from "../workspace";
 
 const ROWS = 6;

@@ -6,12 +6,8 @@ import { Card } from "../../components/ui/card";
 import { Link } from "../../components/ui/link";
 import { LogText } from "../../components/ui/log-text";
 import { Notice } from "../../components/ui/notice";
-import { holdingEvents } from "../../db/questions/holding-reader";
-import { latestSharedPart } from "../../db/questions/latest-part";
-import { measure } from "../../db/questions/traffic";
-import { PAGE_SHARING_BUDGET } from "../../db/triage/channels";
-import { findAlerts } from "../../db/triage/find-alerts";
-import { historyOf } from "../../db/triage/history";
+import { findAlerts } from "../../db/alerts/find-alerts";
+import { triageHistory } from "../../db/alerts/history";
 import type { EventFilter } from "../../lib/filter/filter";
 import type { Period } from "../../lib/time/periods";
 import type { Alert } from "../../lib/triage/alert-record";
@@ -19,6 +15,10 @@ import { alertHref } from "../../lib/triage/inbox";
 import { subjectLabel } from "../../lib/triage/labels";
 import { hrefOf, type Params } from "../../lib/view/params";
 import { destinationHref } from "../../lib/view/routes";
+import { PAGE_SHARING_BUDGET } from "../../usecases/alerts/channels";
+import { holdingEvents } from "../../usecases/traffic/holding-reader";
+import { latestSharedPart } from "../../usecases/traffic/latest-part";
+import { measure } from "../../usecases/traffic/traffic";
 import { getWorkspace } from "../workspace";
 import { ChannelCards, type Place } from "./channel-cards";
 
@@ -77,7 +77,7 @@ async function Sharing({ filter, hasChannel, place }: SharingProps) {
 }
 
 async function AlertCard({ alert, isOwn }: { alert: Alert; isOwn: boolean }) {
-  const entries = historyOf((await getWorkspace()).db, [alert.id]);
+  const entries = triageHistory((await getWorkspace()).db, [alert.id]);
   return (
     <Card
       flush

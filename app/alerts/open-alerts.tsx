@@ -2,11 +2,11 @@ import { AlertRow } from "../../components/alerts/alert-row";
 import { ButtonLink } from "../../components/ui/button";
 import { Card } from "../../components/ui/card";
 import { ExportLink } from "../../components/ui/export-link";
-import { alertLines } from "../../db/triage/alert-lines";
-import { countAlerts, findAlerts } from "../../db/triage/find-alerts";
+import { countAlerts, findAlerts } from "../../db/alerts/find-alerts";
 import { counted } from "../../lib/text/printable";
 import { INBOX, LISTS } from "../../lib/triage/inbox";
 import { exportHref } from "../../lib/view/routes";
+import { alertLines } from "../../usecases/alerts/alert-lines";
 import { getWorkspace } from "../workspace";
 
 /** The top of the inbox, whatever the page's filters: an open alert must not drop out of sight with the time range. */

@@ -11,8 +11,6 @@ import { ExportLink } from "../../components/ui/export-link";
 import { PageHeader } from "../../components/ui/page-header";
 import { NumberedPager } from "../../components/ui/pager";
 import { Tabs } from "../../components/ui/tabs";
-import { destinationRanking } from "../../db/questions/destinations";
-import { flaggedDomains } from "../../db/questions/flagged";
 import { isSkewed } from "../../lib/graph/scale";
 import { kindParams, sumCounts, trafficCounts } from "../../lib/graph/traffic-kind";
 import { actorsLabel } from "../../lib/view/actors";
@@ -21,6 +19,8 @@ import { type DestinationChoice, parseDestinationChoice, RANKINGS, withNovelty }
 import { choiceOf, pageOf } from "../../lib/view/params";
 import { exportHref } from "../../lib/view/routes";
 import { exportParams } from "../../lib/view/view";
+import { flaggedDomains } from "../../usecases/alerts/flagged";
+import { destinationRanking } from "../../usecases/traffic/destinations";
 import { trafficPage } from "../traffic-page";
 
 export const metadata = { title: "Destinations" };

@@ -6,8 +6,6 @@ import { ExportLink } from "../../components/ui/export-link";
 import { Notice } from "../../components/ui/notice";
 import { PageHeader } from "../../components/ui/page-header";
 import { Pager } from "../../components/ui/pager";
-import { eventsPage } from "../../db/questions/events";
-import { trafficSeries } from "../../db/questions/traffic";
 import { formatDate } from "../../lib/format/times";
 import { eventsIn, sumCounts } from "../../lib/graph/traffic-kind";
 import { counted } from "../../lib/text/printable";
@@ -16,6 +14,8 @@ import { changedHref } from "../../lib/view/carried";
 import { firstValue } from "../../lib/view/params";
 import { exportHref } from "../../lib/view/routes";
 import { exportParams } from "../../lib/view/view";
+import { eventsPage } from "../../usecases/traffic/events";
+import { trafficSeries } from "../../usecases/traffic/traffic";
 import { trafficPage } from "../traffic-page";
 
 export const metadata = { title: "Events" };

@@ -9,14 +9,13 @@ import { EmptyState } from "../../components/ui/empty-state";
 import { ExportLink } from "../../components/ui/export-link";
 import { PageHeader } from "../../components/ui/page-header";
 import { Tabs } from "../../components/ui/tabs";
-
-import { fanInOf } from "../../db/questions/fan-in";
-import { flaggedDomains } from "../../db/questions/flagged";
-import { latestPart, latestSharedPart, RESOURCE_EVENT_BUDGET } from "../../db/questions/latest-part";
 import { carriedParams, changedHref } from "../../lib/view/carried";
 import { choiceOf, firstValue } from "../../lib/view/params";
 import { destinationHref, exportHref } from "../../lib/view/routes";
 import { exportParams } from "../../lib/view/view";
+import { flaggedDomains } from "../../usecases/alerts/flagged";
+import { fanInOf } from "../../usecases/traffic/fan-in";
+import { latestPart, latestSharedPart, RESOURCE_EVENT_BUDGET } from "../../usecases/traffic/latest-part";
 import { trafficPage } from "../traffic-page";
 
 export const metadata = { title: "Fan-in" };

@@ -4,7 +4,7 @@ import { refresh } from "next/cache";
 import { z } from "zod";
 import { releaseRun, stopRun } from "../../db/policy/run-stops";
 import { decideWrites } from "../../db/policy/write-decisions";
-import { attempt, MAX_REASON_LENGTH, type Outcome } from "../../lib/policy/outcome";
+import { type ActionResult, attempt, MAX_REASON_LENGTH } from "../../lib/action-result";
 import { requireReviewer } from "../identity";
 import { getWorkspace } from "../workspace";
 
@@ -19,25 +19,25 @@ const decisionSchema = z.object({
 
 const orderSchema = z.object({ run: z.string(), reason, alertId: z.string().max(40).nullable() });
 
-export async function decideWritesAction(request: z.input<typeof decisionSchema>): Promise<Outcome<void>> {
+export async function decideWritesAction(request: z.input<typeof decisionSchema>): Promise<ActionResult<void>> {
   const author = await requireReviewer();
   const { db } = await getWorkspace();
   return change(() => decideWrites(db, { ...decisionSchema.parse(request), author, atMs: Date.now() }));
 }
 
-export async function stopRunAction(request: z.input<typeof orderSchema>): Promise<Outcome<void>> {
+export async function stopRunAction(request: z.input<typeof orderSchema>): Promise<ActionResult<void>> {
   const author = await requireReviewer();
   const workspace = await getWorkspace();
   return change(() => stopRun(workspace, { ...orderSchema.parse(request), author, atMs: Date.now() }));
 }
 
-export async function releaseRunAction(request: z.input<typeof orderSchema>): Promise<Outcome<void>> {
+export async function releaseRunAction(request: z.input<typeof orderSchema>): Promise<ActionResult<void>> {
   const author = await requireReviewer();
   const { db } = await getWorkspace();
   return change(() => releaseRun(db, { ...orderSchema.parse(request), author, atMs: Date.now() }));
 }
 
-async function change(work: () => void | Promise<void>): Promise<Outcome<void>> {
+async function change(work: () => void | Promise<void>): Promise<ActionResult<void>> {
   const outcome = await attempt(work);
   if (!outcome.fault) refresh();
   return outcome;

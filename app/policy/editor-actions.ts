@@ -1,15 +1,15 @@
 "use server";
 
 import { z } from "zod";
-import { replay, suggest } from "../../db/policy/questions";
 import { adoptPolicy, newestVersion, withdrawPolicy } from "../../db/policy/versions";
+import { type ActionResult, attempt, MAX_REASON_LENGTH } from "../../lib/action-result";
 import { InputError } from "../../lib/errors";
 import { diffPolicies, groupChanges } from "../../lib/policy/diff";
 import { DRAFT_FILE, type DraftReview, type SuggestedDraft, type SuggestShape } from "../../lib/policy/editing";
-import { attempt, MAX_REASON_LENGTH, type Outcome } from "../../lib/policy/outcome";
 import { parsePolicy, policyToYaml, withEvalSection } from "../../lib/policy/policy-yaml";
-import { digestOf, type ReplayDigest } from "../../lib/policy/replay";
+import { type ReplayDigest, replayDigest } from "../../lib/policy/replay";
 import { parseFilter } from "../../lib/view/filter-params";
+import { replay, suggest } from "../../usecases/policy/queries";
 import { requireReviewer } from "../identity";
 import { getWorkspace } from "../workspace";
 
@@ -23,7 +23,7 @@ const revisionSchema = z.object({ note: z.string().trim().max(MAX_REASON_LENGTH)
 type Traffic = z.input<typeof trafficSchema>;
 type Revision = z.input<typeof revisionSchema>;
 
-export async function reviewDraftAction(draft: string): Promise<Outcome<DraftReview>> {
+export async function reviewDraftAction(draft: string): Promise<ActionResult<DraftReview>> {
   await requireReviewer();
   const { db } = await getWorkspace();
   return attempt(() => {
@@ -33,14 +33,18 @@ export async function reviewDraftAction(draft: string): Promise<Outcome<DraftRev
   });
 }
 
-export async function replayDraftAction(draft: string, traffic: Traffic): Promise<Outcome<ReplayDigest>> {
+export async function replayDraftAction(draft: string, traffic: Traffic): Promise<ActionResult<ReplayDigest>> {
   await requireReviewer();
   const workspace = await getWorkspace();
-  return attempt(async () => digestOf(await replay(workspace, policyOf(draft), filterOf(traffic), Date.now())));
+  return attempt(async () => replayDigest(await replay(workspace, policyOf(draft), filterOf(traffic), Date.now())));
 }
 
 /** A suggestion for one eval replaces only that eval's lists in the draft. */
-export async function suggestDraftAction(draft: string, traffic: Traffic, shape: SuggestShape): Promise<Outcome<SuggestedDraft>> {
+export async function suggestDraftAction(
+  draft: string,
+  traffic: Traffic,
+  shape: SuggestShape,
+): Promise<ActionResult<SuggestedDraft>> {
   await requireReviewer();
   const workspace = await getWorkspace();
   return attempt(async () => {
@@ -58,7 +62,7 @@ export async function suggestDraftAction(draft: string, traffic: Traffic, shape:
   });
 }
 
-export async function adoptDraftAction(draft: string, revision: Revision): Promise<Outcome<unknown>> {
+export async function adoptDraftAction(draft: string, revision: Revision): Promise<ActionResult<unknown>> {
   const author = await requireReviewer();
   const { db } = await getWorkspace();
   return attempt(() =>
@@ -66,7 +70,7 @@ export async function adoptDraftAction(draft: string, revision: Revision): Promi
   );
 }
 
-export async function withdrawPolicyAction(revision: Revision): Promise<Outcome<unknown>> {
+export async function withdrawPolicyAction(revision: Revision): Promise<ActionResult<unknown>> {
   const author = await requireReviewer();
   const { db } = await getWorkspace();
   return attempt(() => withdrawPolicy(db, { ...revisionSchema.parse(revision), author, nowMs: Date.now() }));

@@ -1,13 +1,13 @@
 import type { TrafficChoice } from "../../components/policy/traffic-fields";
 import type { EventReader } from "../../lib/store/event-store";
 import { DAY_MS, isoDate } from "../../lib/time/periods";
-import { historyOf } from "../../lib/view/history";
+import { loggedPeriod } from "../../lib/view/history";
 
 /** The evals that have traffic, and the periods that forms start with. */
 export async function trafficChoices(
   store: EventReader,
 ): Promise<{ evals: string[]; allHistory: TrafficChoice; lastWeek: TrafficChoice }> {
-  const history = historyOf(await store.days(), Date.now());
+  const history = loggedPeriod(await store.days(), Date.now());
   const rows = await store.aggregate({ filter: {}, by: ["eval"], measures: ["events"], orderBy: { key: "eval" } });
   const lastDays = (days: number): TrafficChoice => ({
     from: history ? isoDate(Math.max(history.fromMs, history.toMs - days * DAY_MS)) : "",

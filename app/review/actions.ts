@@ -1,17 +1,17 @@
 "use server";
 
 import { z } from "zod";
-import { signOff } from "../../db/review/sign-offs";
+import { type ActionResult, attempt } from "../../lib/action-result";
 import { InputError } from "../../lib/errors";
-import { attempt, type Outcome } from "../../lib/policy/outcome";
 import { parseWeek } from "../../lib/review/weeks";
 import { optionalText, parseRequest } from "../../lib/triage/requests";
+import { signOff } from "../../usecases/review/sign-off";
 import { requireReviewer } from "../identity";
 import { getWorkspace } from "../workspace";
 
 const signOffSchema = z.object({ week: z.string(), note: optionalText, acceptedBlindSpots: z.array(z.string()) });
 
-export async function signOffAction(request: z.input<typeof signOffSchema>): Promise<Outcome<number>> {
+export async function signOffAction(request: z.input<typeof signOffSchema>): Promise<ActionResult<number>> {
   const author = await requireReviewer();
   const workspace = await getWorkspace();
   return attempt(() => {

@@ -5,14 +5,14 @@ import { Card } from "../../components/ui/card";
 import { ExportLink } from "../../components/ui/export-link";
 import { PageHeader } from "../../components/ui/page-header";
 import { NumberedPager } from "../../components/ui/pager";
-import { actorRows, rankedActors } from "../../db/questions/runs";
-import { measure } from "../../db/questions/traffic";
 import { counted } from "../../lib/text/printable";
 import { changedHref } from "../../lib/view/carried";
 import { choiceOf, pageOf } from "../../lib/view/params";
 import { exportHref } from "../../lib/view/routes";
 import { RUN_ORDER_NAMES } from "../../lib/view/rows";
 import { exportParams } from "../../lib/view/view";
+import { actorRows, rankedActors } from "../../usecases/traffic/runs";
+import { measure } from "../../usecases/traffic/traffic";
 import { trafficPage } from "../traffic-page";
 
 export const metadata = { title: "Runs" };

@@ -10,15 +10,15 @@ import { NumberedPager } from "../../components/ui/pager";
 import { DeniedWritesTable } from "../../components/writes/denied-writes-table";
 import { WriteTotals } from "../../components/writes/write-totals";
 import { WritesTable } from "../../components/writes/writes-table";
-import { destinationRanking } from "../../db/questions/destinations";
-import { flaggedDomains } from "../../db/questions/flagged";
-import { totalsOf } from "../../db/questions/traffic";
 import type { EventFilter } from "../../lib/filter/filter";
 import { carriedParams } from "../../lib/view/carried";
 import { type DestinationChoice, withNovelty } from "../../lib/view/destination-choice";
 import { choiceOf, hrefOf, pageOf } from "../../lib/view/params";
 import { exportHref } from "../../lib/view/routes";
 import { exportParams } from "../../lib/view/view";
+import { flaggedDomains } from "../../usecases/alerts/flagged";
+import { destinationRanking } from "../../usecases/traffic/destinations";
+import { totalsOf } from "../../usecases/traffic/traffic";
 import { WriteApproval } from "../policy/controls";
 import { trafficPage } from "../traffic-page";
 

@@ -1,13 +1,13 @@
 import { type Command, Option } from "commander";
 import { checkDatabase } from "../../db/database";
-import { alertExportRow } from "../../db/triage/export-alerts";
-import { alertsMatching } from "../../db/triage/matching-alerts";
 import { databasePath, type Workspace, type WorkspaceOptions } from "../../db/workspace";
 import { SEVERITIES, type Severity } from "../../lib/alert/alert";
 import { defang } from "../../lib/notify/defang";
 import { counted, printable } from "../../lib/text/printable";
 import { type Alert, headlineOf, INBOX_SEVERITY, OPEN_STATES } from "../../lib/triage/alert-record";
 import { subjectLabel } from "../../lib/triage/labels";
+import { alertExportRow } from "../../usecases/alerts/export-alerts";
+import { alertsMatching } from "../../usecases/alerts/matching-alerts";
 import { addCommand, say, withWorkspace } from "../command";
 
 const FOUND_ALERTS = 3;

@@ -2,10 +2,10 @@ import { createWriteStream } from "node:fs";
 import { rename, rm } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
 import type { Command } from "commander";
-import { incidentPack } from "../../db/incident/pack";
-import { findAlert } from "../../db/triage/find-alerts";
+import { findAlert } from "../../db/alerts/find-alerts";
 import type { WorkspaceOptions } from "../../db/workspace";
 import { InputError } from "../../lib/errors";
+import { incidentPack } from "../../usecases/incident-pack/pack";
 import { addCommand, say, withWorkspace } from "../command";
 
 const OWNER_ONLY = 0o600;

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import type { Command } from "commander";
-import { countAlerts } from "../../db/triage/find-alerts";
+import { countAlerts } from "../../db/alerts/find-alerts";
 import { waitingForStore } from "../../db/wait-for-store";
 import type { Workspace, WorkspaceOptions } from "../../db/workspace";
 import { analyse } from "../../ingest/analyse";

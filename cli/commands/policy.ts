@@ -1,7 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { userInfo } from "node:os";
 import { type Command, Option } from "commander";
-import { exportPolicy, replay, suggest } from "../../db/policy/questions";
 import { adoptPolicy, newestVersion } from "../../db/policy/versions";
 import { databasePath, type Workspace, type WorkspaceOptions } from "../../db/workspace";
 import { InputError, messageOf, UsageError } from "../../lib/errors";
@@ -12,6 +11,7 @@ import { parsePolicy, policyToYaml } from "../../lib/policy/policy-yaml";
 import { replayJson, replayText } from "../../lib/policy/replay-report";
 import { counted } from "../../lib/text/printable";
 import { parseFilter } from "../../lib/view/filter-params";
+import { exportPolicy, replay, suggest } from "../../usecases/policy/queries";
 import { addCommand, say, withWorkspace } from "../command";
 
 interface Selection extends WorkspaceOptions {

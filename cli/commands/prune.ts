@@ -1,12 +1,12 @@
 import type { Command } from "commander";
 import { checkDatabase } from "../../db/database";
-import { applyRetention, planRetention } from "../../db/retention";
 import { databasePath, type Workspace, type WorkspaceOptions } from "../../db/workspace";
 import { analyse } from "../../ingest/analyse";
 import { withWriterLock } from "../../ingest/writer-lock";
 import { UsageError } from "../../lib/errors";
 import { counted } from "../../lib/text/printable";
 import { DAY_MS, isoDate } from "../../lib/time/periods";
+import { applyRetention, planRetention } from "../../usecases/retention/retention";
 import { addCommand, say, withWorkspace } from "../command";
 import { parseDays } from "../parse-days";
 

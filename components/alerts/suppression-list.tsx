@@ -1,7 +1,7 @@
 "use client";
 
+import type { ActionResult } from "../../lib/action-result";
 import { formatDuration } from "../../lib/format/times";
-import type { Outcome } from "../../lib/policy/outcome";
 import { alertHref } from "../../lib/triage/inbox";
 import { subjectLabel } from "../../lib/triage/labels";
 import { DEFAULT_SUPPRESSION_DAYS, describeScope, type Suppression } from "../../lib/triage/suppression";
@@ -12,7 +12,7 @@ import { LogText } from "../ui/log-text";
 import { Notice } from "../ui/notice";
 import { Time } from "../ui/values";
 
-export type SuppressionActions = Record<"lift" | "renew", (id: number) => Promise<Outcome<void>>>;
+export type SuppressionActions = Record<"lift" | "renew", (id: number) => Promise<ActionResult<void>>>;
 
 interface SuppressionListProps {
   suppressions: readonly Suppression[];
@@ -26,7 +26,7 @@ interface SuppressionListProps {
 /** Belongs in a flush card. */
 export function SuppressionList({ suppressions, nowMs, actions, withSubject }: SuppressionListProps) {
   const { run, pending, fault } = useAction();
-  const perform = (action: () => Promise<Outcome<void>>) => !pending && run(action, () => {});
+  const perform = (action: () => Promise<ActionResult<void>>) => !pending && run(action, () => {});
   return (
     <>
       {fault && (

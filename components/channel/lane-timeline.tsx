@@ -56,7 +56,7 @@ export function LaneTimeline({ lanes }: { lanes: readonly Lane[] }) {
                   </span>
                 ))}
               </span>
-              <Outcome touch={keyTouch(lane)} />
+              <KeyMoment touch={keyTouch(lane)} />
             </li>
           ))}
         </ol>
@@ -82,7 +82,7 @@ export function LaneTimeline({ lanes }: { lanes: readonly Lane[] }) {
   );
 }
 
-function Outcome({ touch }: { touch: Touch | undefined }) {
+function KeyMoment({ touch }: { touch: Touch | undefined }) {
   if (!touch) return null;
   const verb = touch.access === "read" ? "read" : "wrote";
   return (

@@ -2,9 +2,9 @@
 
 import { useRouter } from "next/navigation";
 import { useState } from "react";
+import type { ActionResult } from "../../lib/action-result";
 import { sumOf } from "../../lib/collections";
 import type { DraftReview, SuggestedDraft, SuggestShape } from "../../lib/policy/editing";
-import type { Outcome } from "../../lib/policy/outcome";
 import type { ReplayDigest } from "../../lib/policy/replay";
 import { counted } from "../../lib/text/printable";
 import { Button } from "../ui/button";
@@ -30,10 +30,10 @@ interface PolicyEditorProps {
   allHistory: TrafficChoice;
   lastWeek: TrafficChoice;
   actions: {
-    review: (draft: string) => Promise<Outcome<DraftReview>>;
-    replay: (draft: string, traffic: TrafficChoice) => Promise<Outcome<ReplayDigest>>;
-    suggest: (draft: string, traffic: TrafficChoice, shape: SuggestShape) => Promise<Outcome<SuggestedDraft>>;
-    adopt: (draft: string, revision: { note: string; basedOn: number }) => Promise<Outcome<unknown>>;
+    review: (draft: string) => Promise<ActionResult<DraftReview>>;
+    replay: (draft: string, traffic: TrafficChoice) => Promise<ActionResult<ReplayDigest>>;
+    suggest: (draft: string, traffic: TrafficChoice, shape: SuggestShape) => Promise<ActionResult<SuggestedDraft>>;
+    adopt: (draft: string, revision: { note: string; basedOn: number }) => Promise<ActionResult<unknown>>;
   };
 }
 

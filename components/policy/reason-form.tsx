@@ -1,7 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
-import { MAX_REASON_LENGTH, type Outcome } from "../../lib/policy/outcome";
+import { type ActionResult, MAX_REASON_LENGTH } from "../../lib/action-result";
 import { Button, type ButtonLook } from "../ui/button";
 import { Field, Textarea } from "../ui/field";
 import { Notice } from "../ui/notice";
@@ -10,7 +10,7 @@ import { useAction } from "./use-action";
 interface ReasonFormProps {
   confirm: string;
   variant?: ButtonLook["variant"];
-  submit: (reason: string) => Promise<Outcome<unknown>>;
+  submit: (reason: string) => Promise<ActionResult<unknown>>;
   close: () => void;
   /** What comes before the reason. */
   children?: ReactNode;

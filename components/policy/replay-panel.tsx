@@ -1,7 +1,7 @@
 "use client";
 
 import { useState } from "react";
-import type { Outcome } from "../../lib/policy/outcome";
+import type { ActionResult } from "../../lib/action-result";
 import type { ReplayDigest } from "../../lib/policy/replay";
 import { exportHref } from "../../lib/view/routes";
 import { Button } from "../ui/button";
@@ -16,7 +16,7 @@ interface ReplayPanelProps {
   evals: string[];
   initial: TrafficChoice;
   /** Without a draft, it replays the active policy. */
-  draft?: { text: string; replay: (text: string, traffic: TrafficChoice) => Promise<Outcome<ReplayDigest>> };
+  draft?: { text: string; replay: (text: string, traffic: TrafficChoice) => Promise<ActionResult<ReplayDigest>> };
 }
 
 /** Runs only when asked. As part of a page, a replay would run again whenever new logs refresh that page. */
@@ -67,7 +67,7 @@ export function ReplayPanel({ evals, initial, draft }: ReplayPanelProps) {
 }
 
 /** By GET, because a viewer may not post. */
-async function replayActive(traffic: TrafficChoice): Promise<Outcome<ReplayDigest>> {
+async function replayActive(traffic: TrafficChoice): Promise<ActionResult<ReplayDigest>> {
   const response = await fetch(exportHref("policy-replay", { ...traffic }));
   return response.ok ? { value: await response.json() } : { fault: (await response.text()) || response.statusText };
 }

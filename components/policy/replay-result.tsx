@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { formatShare } from "../../lib/format/numbers";
-import { BREACH_LABELS } from "../../lib/policy/judge";
+import { BREACH_LABELS } from "../../lib/policy/evaluate";
 import type { ReplayDigest } from "../../lib/policy/replay";
 import { counted } from "../../lib/text/printable";
 import type { Params } from "../../lib/view/params";

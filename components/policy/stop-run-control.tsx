@@ -2,7 +2,7 @@
 
 import { useRouter } from "next/navigation";
 import { useEffect, useState } from "react";
-import type { Outcome } from "../../lib/policy/outcome";
+import type { ActionResult } from "../../lib/action-result";
 import type { StopDelivery, StoppedRun } from "../../lib/policy/run-stop";
 import { counted, printable, shorten } from "../../lib/text/printable";
 import { SECOND_MS } from "../../lib/time/periods";
@@ -17,7 +17,7 @@ import { ReasonForm } from "./reason-form";
 
 const POLL_MS = 3 * SECOND_MS;
 
-type OrderAction = (request: { run: string; reason: string; alertId: string | null }) => Promise<Outcome<void>>;
+type OrderAction = (request: { run: string; reason: string; alertId: string | null }) => Promise<ActionResult<void>>;
 
 interface StopRunProps {
   run: string;

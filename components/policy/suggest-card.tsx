@@ -1,8 +1,8 @@
 "use client";
 
 import { useState } from "react";
+import type { ActionResult } from "../../lib/action-result";
 import type { SuggestedDraft, SuggestShape } from "../../lib/policy/editing";
-import type { Outcome } from "../../lib/policy/outcome";
 import { DEFAULT_SECTION } from "../../lib/policy/policy";
 import type { LeftOut } from "../../lib/policy/suggest/suggest";
 import { counted } from "../../lib/text/printable";
@@ -22,7 +22,7 @@ const LEFT_OUT_SHOWN = 8;
 interface SuggestCardProps {
   evals: string[];
   initial: TrafficChoice;
-  suggest: (traffic: TrafficChoice, shape: SuggestShape) => Promise<Outcome<SuggestedDraft>>;
+  suggest: (traffic: TrafficChoice, shape: SuggestShape) => Promise<ActionResult<SuggestedDraft>>;
   onSuggested: (suggestion: SuggestedDraft) => void;
 }
 

@@ -2,14 +2,14 @@
 
 import { useRouter } from "next/navigation";
 import { useState } from "react";
-import type { Outcome } from "../../lib/policy/outcome";
+import type { ActionResult } from "../../lib/action-result";
 import { Button } from "../ui/button";
 import { Dialog } from "../ui/dialog";
 import { ReasonForm } from "./reason-form";
 
 interface WithdrawButtonProps {
   version: number;
-  withdraw: (revision: { note: string; basedOn: number }) => Promise<Outcome<unknown>>;
+  withdraw: (revision: { note: string; basedOn: number }) => Promise<ActionResult<unknown>>;
 }
 
 export function WithdrawButton({ version, withdraw }: WithdrawButtonProps) {

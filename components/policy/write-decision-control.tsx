@@ -1,8 +1,8 @@
 "use client";
 
 import { useState } from "react";
+import type { ActionResult } from "../../lib/action-result";
 import { formatDate } from "../../lib/format/times";
-import type { Outcome } from "../../lib/policy/outcome";
 import type { WriteDecision } from "../../lib/policy/write-decision";
 import { counted, printable } from "../../lib/text/printable";
 import { Badge } from "../ui/badge";
@@ -29,7 +29,7 @@ interface WriteDecisionProps {
   last: (WriteDecision & { expired: boolean }) | null;
   policyActive: boolean;
   /** Absent for a viewer. */
-  decide?: (request: { domain: string; decision: Choice; reason: string; days: number | null }) => Promise<Outcome<void>>;
+  decide?: (request: { domain: string; decision: Choice; reason: string; days: number | null }) => Promise<ActionResult<void>>;
 }
 
 export function WriteDecisionControl(props: WriteDecisionProps) {

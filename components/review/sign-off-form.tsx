@@ -2,7 +2,7 @@
 
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
-import type { Outcome } from "../../lib/policy/outcome";
+import type { ActionResult } from "../../lib/action-result";
 import type { BlindSpotItem } from "../../lib/review/blind-spots";
 import { NoteField } from "../alerts/note-field";
 import { useDraft } from "../alerts/use-draft";
@@ -17,7 +17,7 @@ interface SignOffFormProps {
   week: string;
   blindSpots: readonly BlindSpotItem[];
   again: boolean;
-  signOff: (request: { week: string; note: string; acceptedBlindSpots: string[] }) => Promise<Outcome<number>>;
+  signOff: (request: { week: string; note: string; acceptedBlindSpots: string[] }) => Promise<ActionResult<number>>;
   /** Says who signs. */
   children: ReactNode;
 }

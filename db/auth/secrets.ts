@@ -4,6 +4,6 @@ export function newSecret(): string {
   return randomBytes(32).toString("base64url");
 }
 
-export function digestOf(secret: string): string {
+export function hashSecret(secret: string): string {
   return createHash("sha256").update(secret).digest("hex");
 }

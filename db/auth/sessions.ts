@@ -2,7 +2,7 @@ import { and, eq, gt, lte } from "drizzle-orm";
 import type { Period } from "../../lib/time/periods";
 import type { Database } from "../database";
 import { accessTokens, browserSessions } from "../schema/auth";
-import { digestOf, newSecret } from "./secrets";
+import { hashSecret, newSecret } from "./secrets";
 import { type AccessToken, TOKEN_COLUMNS, tokenValidAt } from "./tokens";
 
 /** Gives the cookie's value, which is stored nowhere. */
@@ -10,7 +10,7 @@ export function startSession(db: Database, tokenName: string, lifetime: Period):
   const secret = newSecret();
   db.delete(browserSessions).where(lte(browserSessions.expiresMs, lifetime.fromMs)).run();
   db.insert(browserSessions)
-    .values({ secretSha256: digestOf(secret), tokenName, expiresMs: lifetime.toMs })
+    .values({ secretSha256: hashSecret(secret), tokenName, expiresMs: lifetime.toMs })
     .run();
   return secret;
 }
@@ -20,12 +20,12 @@ export function tokenOfSession(db: Database, secret: string, nowMs: number): Acc
     .select(TOKEN_COLUMNS)
     .from(browserSessions)
     .innerJoin(accessTokens, eq(accessTokens.name, browserSessions.tokenName))
-    .where(and(eq(browserSessions.secretSha256, digestOf(secret)), gt(browserSessions.expiresMs, nowMs), tokenValidAt(nowMs)))
+    .where(and(eq(browserSessions.secretSha256, hashSecret(secret)), gt(browserSessions.expiresMs, nowMs), tokenValidAt(nowMs)))
     .get();
 }
 
 export function endSession(db: Database, secret: string): void {
   db.delete(browserSessions)
-    .where(eq(browserSessions.secretSha256, digestOf(secret)))
+    .where(eq(browserSessions.secretSha256, hashSecret(secret)))
     .run();
 }

@@ -3,7 +3,7 @@ import type { Role } from "../../lib/auth/identity";
 import { InputError } from "../../lib/errors";
 import type { Database } from "../database";
 import { accessTokens } from "../schema/auth";
-import { digestOf, newSecret } from "./secrets";
+import { hashSecret, newSecret } from "./secrets";
 
 export interface AccessToken {
   name: string;
@@ -31,7 +31,7 @@ export function createToken(db: Database, token: AccessToken): string {
   const secret = TOKEN_PREFIX + newSecret();
   const { changes } = db
     .insert(accessTokens)
-    .values({ ...token, secretSha256: digestOf(secret) })
+    .values({ ...token, secretSha256: hashSecret(secret) })
     .onConflictDoNothing()
     .run();
   if (changes === 0)
@@ -56,6 +56,6 @@ export function findToken(db: Database, secret: string, nowMs: number): AccessTo
   return db
     .select(TOKEN_COLUMNS)
     .from(accessTokens)
-    .where(and(eq(accessTokens.secretSha256, digestOf(secret)), tokenValidAt(nowMs)))
+    .where(and(eq(accessTokens.secretSha256, hashSecret(secret)), tokenValidAt(nowMs)))
     .get();
 }

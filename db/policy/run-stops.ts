@@ -5,7 +5,7 @@ import { type RunStop, type StoppedRun, stopMessage } from "../../lib/policy/run
 import type { Database } from "../database";
 import { deliveriesOf, publish } from "../notify/outbox";
 import { runStops } from "../schema/policy";
-import { inTransaction } from "../triage/transaction";
+import { inTransaction } from "../transaction";
 import type { Workspace } from "../workspace";
 
 type Order = Omit<RunStop, "action">;

@@ -1,21 +1,10 @@
 import { desc, eq } from "drizzle-orm";
-import { InputError } from "../../lib/errors";
-import { blindSpotItems } from "../../lib/review/blind-spots";
 import type { ListedSignOff, SignOff, WeekReport } from "../../lib/review/week-report";
 import { describeChange, WEEK_MS } from "../../lib/review/weeks";
-import type { Period } from "../../lib/time/periods";
-import { historyOf } from "../../lib/view/history";
+import type { Database } from "../database";
 import { reviews } from "../schema/reviews";
-import type { Actor } from "../triage/history";
 import type { Workspace } from "../workspace";
-import { weekReport } from "./week-report";
 import { weekStamps } from "./week-stamps";
-
-export interface SignOffRequest {
-  week: Period;
-  note: string | null;
-  acceptedBlindSpots: readonly string[];
-}
 
 const SIGNED = {
   id: reviews.id,
@@ -26,20 +15,12 @@ const SIGNED = {
   acceptedBlindSpots: reviews.acceptedBlindSpots,
 };
 
-/** Records the week as it stands, and gives the record's id. */
-export async function signOff(workspace: Workspace, request: SignOffRequest, { author, nowMs }: Actor): Promise<number> {
-  const logs = historyOf(await workspace.store.days(), nowMs);
-  if (!logs) throw new InputError("There are no logs to review yet.");
-  if (request.week.fromMs > Math.max(nowMs, logs.toMs - 1)) throw new InputError("That week has not begun.");
-
-  const report = await weekReport(workspace, request.week, logs, nowMs);
-  const acceptedBlindSpots = blindSpotItems(report.coverage)
-    .map(({ key }) => key)
-    .filter((key) => request.acceptedBlindSpots.includes(key));
-  const signed = { weekStartMs: request.week.fromMs, author, signedMs: nowMs, note: request.note, acceptedBlindSpots };
-  return workspace.db
+/** Gives the record's id. */
+export function saveSignOff(db: Database, signed: Omit<typeof reviews.$inferInsert, "stamp" | "openAlerts">): number {
+  const { stamp, open } = signed.report;
+  return db
     .insert(reviews)
-    .values({ ...signed, report, stamp: report.stamp, openAlerts: report.open.length })
+    .values({ ...signed, stamp, openAlerts: open.length })
     .returning({ id: reviews.id })
     .get().id;
 }

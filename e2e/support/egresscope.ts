@@ -2,7 +2,7 @@ import { appendFileSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFile
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { stringify } from "yaml";
-import { type Outcome, type ProcessOptions, RunningProcess } from "./process";
+import { type CommandResult, type ProcessOptions, RunningProcess } from "./process";
 
 /** The built command line. EGRESSCOPE_CLI points the tests at another build. */
 export const CLI = realpathSync(resolve(process.env.EGRESSCOPE_CLI ?? "dist/cli.js"));
@@ -11,7 +11,7 @@ export interface Server {
   /** Such as http://127.0.0.1:41234, without a slash at the end. */
   url: string;
   process: RunningProcess;
-  stop(): Promise<Outcome>;
+  stop(): Promise<CommandResult>;
 }
 
 /** The built product, in a temporary folder with a database of its own. Relative paths are in that folder. */
@@ -53,12 +53,12 @@ export class Egresscope {
   }
 
   /** Runs a command to its end, whatever its exit code. */
-  attempt(args: string[], options?: ProcessOptions): Promise<Outcome> {
+  attempt(args: string[], options?: ProcessOptions): Promise<CommandResult> {
     return this.start(args, { input: "", ...options }).ended;
   }
 
   /** Runs a command that must succeed. */
-  async run(args: string[], options?: ProcessOptions): Promise<Outcome> {
+  async run(args: string[], options?: ProcessOptions): Promise<CommandResult> {
     const outcome = await this.attempt(args, options);
     if (outcome.code !== 0) throw new Error(`egresscope ${args.join(" ")} exited with ${outcome.code}:\n${outcome.stderr}`);
     return outcome;

@@ -7,7 +7,7 @@ export interface ProcessOptions {
   input?: string | Buffer;
 }
 
-export interface Outcome {
+export interface CommandResult {
   code: number | null;
   signal: NodeJS.Signals | null;
   stdout: string;
@@ -20,7 +20,7 @@ export class RunningProcess {
   stderr = "";
   running = true;
   readonly child: ChildProcessWithoutNullStreams;
-  readonly ended: Promise<Outcome>;
+  readonly ended: Promise<CommandResult>;
 
   constructor(program: string, args: string[], { cwd, env, input }: ProcessOptions = {}) {
     // The developer's own database, configuration or ClickHouse must never leak into a test.
@@ -63,12 +63,12 @@ export class RunningProcess {
   }
 
   /** Asks politely, as systemd does. */
-  stop(): Promise<Outcome> {
+  stop(): Promise<CommandResult> {
     this.child.kill("SIGTERM");
     return this.ended;
   }
 
-  kill(): Promise<Outcome> {
+  kill(): Promise<CommandResult> {
     try {
       if (this.running && this.child.pid) process.kill(-this.child.pid, "SIGKILL");
     } catch (error) {

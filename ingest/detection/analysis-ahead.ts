@@ -1,8 +1,8 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { readDetectedDays } from "../../db/signals/detected-days";
-import { followUpAlerts } from "../../db/triage/follow-up";
+import { readDetectedDays } from "../../db/alerts/detected-days";
 import type { Workspace } from "../../db/workspace";
 import { dayOf, HOUR_MS } from "../../lib/time/periods";
+import { followUpAlerts } from "../../usecases/alerts/follow-up";
 import { type Backlog, detect, findBacklog } from "../analyse";
 import type { ClosableJudge } from "./threaded-judge";
 

@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
-import { signalsSince } from "../../db/signals/signals";
+import { signalsSince } from "../../db/alerts/signals";
 import { testWorkspace } from "../../db/testing/workspace";
 import { groupBy } from "../../lib/collections";
 import { bySequence } from "../../lib/detectors/sweep";

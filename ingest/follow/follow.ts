@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { applyRetention } from "../../db/retention";
 import type { Workspace } from "../../db/workspace";
 import { messageOf } from "../../lib/errors";
 import { HOUR_MS, SECOND_MS } from "../../lib/time/periods";
+import { applyRetention } from "../../usecases/retention/retention";
 import type { ReportState } from "../heartbeat";
 import type { IngestOptions } from "../ingest";
 import { deliverOutbox } from "../notify/deliver";

@@ -1,10 +1,10 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { suppress } from "../../db/alerts/suppressions";
 import { addEvents, testWorkspace } from "../../db/testing/workspace";
-import { undo } from "../../db/triage/decide";
-import { suppress } from "../../db/triage/suppressions";
-import { ANA, mark, NOW_MS, stateOf, visits } from "../../db/triage/testing/alerts";
 import { alertIdOf, SIGNAL_KINDS } from "../../lib/alert/alert";
 import { DAY_MS, MINUTE_MS } from "../../lib/time/periods";
+import { undo } from "../../usecases/alerts/decide";
+import { ANA, mark, NOW_MS, stateOf, visits } from "../../usecases/alerts/testing/alerts";
 import { detectBacklog } from "../analyse";
 import { repeatedAnalysis } from "./repeated-analysis";
 

@@ -1,7 +1,7 @@
-import { dataVersion } from "../../db/questions/data-version";
-import { followUpAlerts } from "../../db/triage/follow-up";
+import { dataVersion } from "../../db/data-version";
 import type { Workspace } from "../../db/workspace";
 import { MINUTE_MS } from "../../lib/time/periods";
+import { followUpAlerts } from "../../usecases/alerts/follow-up";
 import { detectBacklog } from "../analyse";
 
 /** A suppression ends with no change to the database, and is noticed this much later at most. */

@@ -1,9 +1,9 @@
 import { type Severity, type Signal, type Subject, severityRank } from "../alert/alert";
 import type { DayUnderReview, Detector } from "../detectors/detector";
 import { shorten } from "../text/printable";
+import { BREACH_LABELS, type Breach, isBreach, needsWriteEntry, policyEvaluator } from "./evaluate";
 import { type PolicyHistory, rulesInForce } from "./history";
-import { BREACH_LABELS, type Breach, createJudge, isBreach, needsWriteEntry } from "./judge";
-import { type JudgedTraffic, judgeTraffic } from "./traffic";
+import { type EvaluatedTraffic, evaluateTraffic } from "./traffic";
 
 /**
  * How many domains may be in the inbox for this signal at once. A policy that the proxy does not enforce can be broken on
@@ -11,7 +11,7 @@ import { type JudgedTraffic, judgeTraffic } from "./traffic";
  */
 const INBOX_ROOM = { reads: 2, writes: 5, high: 8 };
 
-type Outside = JudgedTraffic & { verdict: Breach };
+type Outside = EvaluatedTraffic & { verdict: Breach };
 
 /** Raises `policy` signals for traffic outside the policy that was in force at its time. */
 export function createPolicyDetector(history: PolicyHistory): Detector {
@@ -22,7 +22,7 @@ export function createPolicyDetector(history: PolicyHistory): Detector {
     for (const { policy, decisions, ...inForce } of stretches) {
       const part = { fromMs: Math.max(period.fromMs, inForce.fromMs), toMs: Math.min(period.toMs, inForce.toMs) };
       if (part.fromMs >= part.toMs) continue;
-      for (const traffic of await judgeTraffic(reader, createJudge(policy, decisions), part)) {
+      for (const traffic of await evaluateTraffic(reader, policyEvaluator(policy, decisions), part)) {
         if (isBreach(traffic.verdict)) outside.push({ ...traffic, verdict: traffic.verdict });
       }
     }

@@ -1,7 +1,7 @@
 import { columnsOf, csvText } from "../export/csv";
 import { formatExact, formatShare } from "../format/numbers";
 import { counted, printable } from "../text/printable";
-import { BREACH_LABELS } from "./judge";
+import { BREACH_LABELS } from "./evaluate";
 import type { BlockedActor, BlockedDestination, Replay } from "./replay";
 
 const ROWS_SHOWN = 20;

@@ -1,7 +1,7 @@
 import type { EventFilter } from "../filter/filter";
-import { type Breach, isBreach, type Judge } from "./judge";
+import { type Breach, isBreach, type PolicyEvaluator } from "./evaluate";
 import type { TrafficReader } from "./traffic";
-import { daysWithin, type JudgedTraffic, judgeTraffic } from "./traffic";
+import { daysWithin, type EvaluatedTraffic, evaluateTraffic } from "./traffic";
 
 export interface BlockedDestination {
   domain: string;
@@ -37,10 +37,10 @@ export interface Replay {
   unseenDestinations: UnseenDestination[];
 }
 
-export async function replayPolicy(reader: TrafficReader, judge: Judge, filter: EventFilter): Promise<Replay> {
+export async function replayPolicy(reader: TrafficReader, evaluate: PolicyEvaluator, filter: EventFilter): Promise<Replay> {
   const tally = new Tally();
   for (const day of await daysWithin(reader, filter)) {
-    for (const traffic of await judgeTraffic(reader, judge, { ...filter, ...day })) tally.add(traffic);
+    for (const traffic of await evaluateTraffic(reader, evaluate, { ...filter, ...day })) tally.add(traffic);
   }
   return tally.result();
 }
@@ -51,7 +51,7 @@ class Tally {
   private readonly actors = new Map<string | null, BlockedActor>();
   private readonly unseen = new Map<string, number>();
 
-  add(traffic: JudgedTraffic): void {
+  add(traffic: EvaluatedTraffic): void {
     const { verdict, events, domain } = traffic;
     if (traffic.decision === "denied") {
       if (!isBreach(verdict)) this.totals.newlyAllowed += events;
@@ -63,7 +63,7 @@ class Tally {
     }
   }
 
-  private addBlocked({ domain, events, actor = null, run, eval: evalName }: JudgedTraffic, reason: Breach): void {
+  private addBlocked({ domain, events, actor = null, run, eval: evalName }: EvaluatedTraffic, reason: Breach): void {
     this.totals.blocked += events;
     const destination = this.domains.get(domain) ?? { requests: 0, reasons: new Set(), actors: new Set() };
     const blocked = this.actors.get(actor) ?? { actor, isClient: !run, eval: evalName, requests: 0, domains: 0 };
@@ -107,7 +107,7 @@ export interface ReplayDigest extends Replay {
 const DIGEST_ROWS = 15;
 const DIGEST_UNSEEN_ROWS = 5;
 
-export function digestOf(replay: Replay): ReplayDigest {
+export function replayDigest(replay: Replay): ReplayDigest {
   const { destinations, actors, unseenDestinations } = replay;
   return {
     ...replay,

@@ -4,7 +4,7 @@ import type { EventFilter } from "../filter/filter";
 import type { EventReader } from "../store/event-store";
 import { scanPages } from "../store/scan-all";
 import { type Period, periodOfDays } from "../time/periods";
-import { isBreach, type Judge, type Verdict } from "./judge";
+import { isBreach, type PolicyEvaluator, type Verdict } from "./evaluate";
 
 export type TrafficReader = Pick<EventReader, "aggregate" | "scan" | "days">;
 
@@ -18,7 +18,7 @@ export interface Traffic extends TrafficKind {
   firstMs: number;
 }
 
-export interface JudgedTraffic extends Traffic {
+export interface EvaluatedTraffic extends Traffic {
   verdict: Verdict;
   /** Given for every breach. */
   actor?: string | null;
@@ -54,18 +54,22 @@ export async function governedTraffic(reader: TrafficReader, filter: EventFilter
   return rows.filter(isGoverned).map((row) => ({ ...row, firstMs: row.firstMs ?? 0 }));
 }
 
-/** Judges rollups first. It asks for runs only where they broke the policy, and reads events only where a rule names a path. */
-export async function judgeTraffic(reader: TrafficReader, judge: Judge, filter: EventFilter): Promise<JudgedTraffic[]> {
-  const kept: JudgedTraffic[] = [];
+/** Evaluates rollups first. It asks for runs only where they broke the policy, and reads events only where a rule names a path. */
+export async function evaluateTraffic(
+  reader: TrafficReader,
+  evaluate: PolicyEvaluator,
+  filter: EventFilter,
+): Promise<EvaluatedTraffic[]> {
+  const kept: EvaluatedTraffic[] = [];
   const breaches: Traffic[] = [];
   const undecided: Undecided[] = [];
   for (const traffic of await governedTraffic(reader, filter)) {
-    const verdict = judge(traffic);
+    const verdict = evaluate(traffic);
     if (typeof verdict === "function") undecided.push({ traffic, verdictOn: verdict });
     else if (isBreach(verdict)) breaches.push(traffic);
     else kept.push({ ...traffic, verdict });
   }
-  return kept.concat(await byActor(reader, judge, filter, breaches), await byUrl(reader, filter, undecided));
+  return kept.concat(await byActor(reader, evaluate, filter, breaches), await byUrl(reader, filter, undecided));
 }
 
 function narrowedTo(traffic: Traffic[], filter: EventFilter): EventFilter {
@@ -73,21 +77,26 @@ function narrowedTo(traffic: Traffic[], filter: EventFilter): EventFilter {
   return { ...filter, scope: "with_internal", domains: each("domain"), hosts: each("host"), access: each("access") };
 }
 
-async function byActor(reader: TrafficReader, judge: Judge, filter: EventFilter, breaches: Traffic[]): Promise<JudgedTraffic[]> {
+async function byActor(
+  reader: TrafficReader,
+  evaluate: PolicyEvaluator,
+  filter: EventFilter,
+  breaches: Traffic[],
+): Promise<EvaluatedTraffic[]> {
   if (breaches.length === 0) return [];
   const by = [...KIND, "actor", "run"] as const;
   const rows = await reader.aggregate({ filter: narrowedTo(breaches, filter), by, measures: ["events", "firstMs"] });
   return rows.filter(isGoverned).flatMap((row) => {
-    const verdict = judge(row);
+    const verdict = evaluate(row);
     return typeof verdict !== "function" && isBreach(verdict) ? { ...row, firstMs: row.firstMs ?? 0, verdict } : [];
   });
 }
 
-async function byUrl(reader: TrafficReader, filter: EventFilter, undecided: Undecided[]): Promise<JudgedTraffic[]> {
+async function byUrl(reader: TrafficReader, filter: EventFilter, undecided: Undecided[]): Promise<EvaluatedTraffic[]> {
   if (undecided.length === 0) return [];
   const keyOf = (kind: TrafficKind) => KIND.map((dimension) => kind[dimension]).join("\n");
   const kinds = new Map(undecided.map((kind) => [keyOf(kind.traffic), { ...kind, allowed: 0, blocked: 0 }]));
-  const breaches: JudgedTraffic[] = [];
+  const breaches: EvaluatedTraffic[] = [];
   for await (const page of scanPages(
     reader,
     narrowedTo(
@@ -106,7 +115,7 @@ async function byUrl(reader: TrafficReader, filter: EventFilter, undecided: Unde
     }
   }
   // What is left over includes pruned events: retention keeps a day's rollups, but not its URLs.
-  const rest = [...kinds.values()].flatMap(({ traffic, allowed, blocked }): JudgedTraffic[] => [
+  const rest = [...kinds.values()].flatMap(({ traffic, allowed, blocked }): EvaluatedTraffic[] => [
     { ...traffic, verdict: "allowed", events: allowed },
     { ...traffic, verdict: "unseen", events: traffic.events - allowed - blocked },
   ]);

@@ -1,7 +1,7 @@
 import * as z from "zod";
+import type { ActionResult } from "../action-result";
 import { ALERT_STATES, SIGNAL_KINDS } from "../alert/alert";
 import { InputError } from "../errors";
-import type { Outcome } from "../policy/outcome";
 import { MAX_NOTE_LENGTH } from "./entry";
 import { MAX_SUPPRESSION_DAYS } from "./suppression";
 
@@ -37,9 +37,9 @@ export interface TriageResult {
 
 /** What a page hands to the controls of a reviewer. */
 export interface TriageActions {
-  decide(request: z.input<typeof decisionSchema>): Promise<Outcome<TriageResult>>;
-  suppress(request: z.input<typeof suppressionSchema>): Promise<Outcome<TriageResult>>;
-  undo(batch: string): Promise<Outcome<TriageResult>>;
+  decide(request: z.input<typeof decisionSchema>): Promise<ActionResult<TriageResult>>;
+  suppress(request: z.input<typeof suppressionSchema>): Promise<ActionResult<TriageResult>>;
+  undo(batch: string): Promise<ActionResult<TriageResult>>;
 }
 
 export function parseRequest<Schema extends z.ZodType>(schema: Schema, request: unknown): z.output<Schema> {

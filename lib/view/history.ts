@@ -12,7 +12,7 @@ export interface History extends Period {
 }
 
 /** Null for an empty store. */
-export function historyOf(allDays: readonly DayState[], nowMs: number): History | null {
+export function loggedPeriod(allDays: readonly DayState[], nowMs: number): History | null {
   const days = allDays.filter((day) => day.events > 0 || day.frozen);
   const islands = islandsOf(days);
   const past = islands.filter((island) => island.some(({ day }) => day <= dayOf(nowMs) + 1));

@@ -1,18 +1,18 @@
-import { suggest } from "../../db/policy/questions";
+import { findAlerts } from "../../db/alerts/find-alerts";
+import { suppress } from "../../db/alerts/suppressions";
 import { stopRun } from "../../db/policy/run-stops";
 import { adoptPolicy } from "../../db/policy/versions";
 import { decideWrites } from "../../db/policy/write-decisions";
-import { signOff } from "../../db/review/sign-offs";
-import { decide } from "../../db/triage/decide";
-import { findAlerts } from "../../db/triage/find-alerts";
-import { suppress } from "../../db/triage/suppressions";
 import { closeWorkspace, openWorkspace, type Workspace } from "../../db/workspace";
 import { SIGNAL_KINDS } from "../../lib/alert/alert";
 import { policyToYaml } from "../../lib/policy/policy-yaml";
 import { isListableHost } from "../../lib/policy/rule";
 import { weekOf, weekStarts } from "../../lib/review/weeks";
 import { INBOX } from "../../lib/triage/inbox";
-import { historyOf } from "../../lib/view/history";
+import { loggedPeriod } from "../../lib/view/history";
+import { decide } from "../../usecases/alerts/decide";
+import { suggest } from "../../usecases/policy/queries";
+import { signOff } from "../../usecases/review/sign-off";
 
 export interface Decisions {
   policyVersion: number;
@@ -69,7 +69,7 @@ async function adoptTwoPolicies(workspace: Workspace): Promise<number> {
 
 /** Gives the last week's record, which has the most open alerts. */
 async function signOffEachWeek(workspace: Workspace): Promise<number> {
-  const logs = historyOf(await workspace.store.days(), BY.nowMs);
+  const logs = loggedPeriod(await workspace.store.days(), BY.nowMs);
   if (!logs) throw new Error("The log gave no events.");
   let id = 0;
   for (const startMs of weekStarts(logs, weekOf(logs.fromMs)).reverse()) {

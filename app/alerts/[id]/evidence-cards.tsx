@@ -12,10 +12,6 @@ import { ActorLink } from "../../../components/ui/names";
 import { Stat, Stats } from "../../../components/ui/stat";
 import { type Column, Table } from "../../../components/ui/table";
 import { Bytes, Count, NotLogged, Time, Writes } from "../../../components/ui/values";
-import { gapsIn } from "../../../db/questions/coverage";
-import { fanInOf } from "../../../db/questions/fan-in";
-import { measure, trafficSeries } from "../../../db/questions/traffic";
-import { firstEvents } from "../../../db/triage/alert-evidence";
 import type { EventFilter } from "../../../lib/filter/filter";
 import { formatCount } from "../../../lib/format/numbers";
 import { formatAge, formatPeriod } from "../../../lib/format/times";
@@ -25,6 +21,10 @@ import { type Alert, evidenceStartMs, ownDomains } from "../../../lib/triage/ale
 import { filterParams, linkParams } from "../../../lib/view/filter-params";
 import { hrefOf } from "../../../lib/view/params";
 import { eventsHref, exportHref } from "../../../lib/view/routes";
+import { firstEvents } from "../../../usecases/alerts/alert-evidence";
+import { gapsIn } from "../../../usecases/traffic/coverage";
+import { fanInOf } from "../../../usecases/traffic/fan-in";
+import { measure, trafficSeries } from "../../../usecases/traffic/traffic";
 import { StopRun } from "../../policy/controls";
 import { getWorkspace } from "../../workspace";
 

@@ -13,18 +13,18 @@ import { ExportLink } from "../../../components/ui/export-link";
 import { LogText } from "../../../components/ui/log-text";
 import { DomainLink } from "../../../components/ui/names";
 import { PageHeader } from "../../../components/ui/page-header";
-import { holdingEvents } from "../../../db/questions/holding-reader";
-import { evidenceScope } from "../../../db/triage/alert-evidence";
-import { findAlert, neighboursInInbox } from "../../../db/triage/find-alerts";
-import { historyOf } from "../../../db/triage/history";
-import { activeSuppressions } from "../../../db/triage/suppressions";
+import { findAlert, neighboursInInbox } from "../../../db/alerts/find-alerts";
+import { triageHistory } from "../../../db/alerts/history";
+import { activeSuppressions } from "../../../db/alerts/suppressions";
 import { printable } from "../../../lib/text/printable";
 import { type Alert, headlineOf, ownDomains } from "../../../lib/triage/alert-record";
 import { alertHref } from "../../../lib/triage/inbox";
 import { subjectLabel } from "../../../lib/triage/labels";
-import { historyOf as spanOfLogs } from "../../../lib/view/history";
+import { loggedPeriod } from "../../../lib/view/history";
 import { firstValue, type Params } from "../../../lib/view/params";
 import { exportHref } from "../../../lib/view/routes";
+import { evidenceScope } from "../../../usecases/alerts/alert-evidence";
+import { holdingEvents } from "../../../usecases/traffic/holding-reader";
 import { storePage } from "../../store-page";
 import { getWorkspace } from "../../workspace";
 import { ChannelCards } from "../channel-cards";
@@ -115,7 +115,7 @@ async function Decision({ alert, nowMs }: { alert: Alert; nowMs: number }) {
           {actions && <DecisionPanel key={alert.id} alert={alert} actions={actions} />}
           <StatedName />
           <div className={actions ? "border-t pt-3" : undefined}>
-            <HistoryList entries={historyOf(db, [alert.id])} />
+            <HistoryList entries={triageHistory(db, [alert.id])} />
           </div>
         </div>
       </Card>
@@ -131,7 +131,7 @@ async function Decision({ alert, nowMs }: { alert: Alert; nowMs: number }) {
 /** Asked once for each request, however many parts of the page need it. Null for an empty store. */
 const scopeOf = cache(async (alert: Alert) => {
   const { store } = await getWorkspace();
-  const logs = spanOfLogs(await store.days(), Date.now());
+  const logs = loggedPeriod(await store.days(), Date.now());
   if (!logs) return null;
   const scope = await evidenceScope(store, alert, logs.toMs);
   const hasChannel = alert.signals.some(({ kind }) => kind === "shared_channel");

@@ -1,4 +1,4 @@
-import { checkHealth } from "../../../db/health";
+import { checkHealth } from "../../../usecases/health/check-health";
 import { getWorkspace } from "../../workspace";
 
 export async function GET(): Promise<Response> {

@@ -1,4 +1,4 @@
-import { dataVersion } from "../../../db/questions/data-version";
+import { dataVersion } from "../../../db/data-version";
 import { getWorkspace } from "../../workspace";
 
 export async function GET(): Promise<Response> {

@@ -8,9 +8,7 @@ import { ExportLink } from "../../../components/ui/export-link";
 import { LogText } from "../../../components/ui/log-text";
 import { PageHeader } from "../../../components/ui/page-header";
 import { Time } from "../../../components/ui/values";
-import { destinationDetail } from "../../../db/questions/destination";
-import { headlineOf, measure, trafficSeries } from "../../../db/questions/traffic";
-import { countAlerts } from "../../../db/triage/find-alerts";
+import { countAlerts } from "../../../db/alerts/find-alerts";
 import { domainOf, normaliseHost } from "../../../lib/destination/destination";
 import { formatDate } from "../../../lib/format/times";
 import { printable } from "../../../lib/text/printable";
@@ -18,6 +16,8 @@ import { carriedParams } from "../../../lib/view/carried";
 import { hrefOf, type Params } from "../../../lib/view/params";
 import { destinationHref, eventsHref, exportHref, nameOfSegment } from "../../../lib/view/routes";
 import { exportParams, historyAround, type View } from "../../../lib/view/view";
+import { destinationDetail } from "../../../usecases/traffic/destination";
+import { headlineTotals, measure, trafficSeries } from "../../../usecases/traffic/traffic";
 import { DestinationFindings } from "../../alerts/destination-findings";
 import { WriteApproval } from "../../policy/controls";
 import { storePage } from "../../store-page";
@@ -57,8 +57,8 @@ export default storePage(async (props: Props) => {
   const { filter, previous } = view;
 
   const [totals, before] = await Promise.all([
-    headlineOf(store, filter, ["actors"]),
-    previous && headlineOf(store, { ...filter, ...previous }, ["actors"]),
+    headlineTotals(store, filter, ["actors"]),
+    previous && headlineTotals(store, { ...filter, ...previous }, ["actors"]),
   ]);
   const links = { ...carriedParams(view), ...(view.range && { range: view.range }), domain, scope };
   const hasResources = totals.reads + totals.writes + totals.deniedWrites > 0;

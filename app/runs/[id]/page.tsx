@@ -13,9 +13,6 @@ import { Card } from "../../../components/ui/card";
 import { EmptyState } from "../../../components/ui/empty-state";
 import { ExportLink } from "../../../components/ui/export-link";
 import { Link } from "../../../components/ui/link";
-import { flaggedDomains } from "../../../db/questions/flagged";
-import { runDestinations, runGraph } from "../../../db/questions/run";
-import { headlineOf, trafficSeries } from "../../../db/questions/traffic";
 import { transcriptUrl } from "../../../lib/run/transcript";
 import { counted, printable } from "../../../lib/text/printable";
 import { dayOf, periodOfDays } from "../../../lib/time/periods";
@@ -23,6 +20,9 @@ import { changedHref } from "../../../lib/view/carried";
 import { eventsHref, exportHref, nameOfSegment, runHref } from "../../../lib/view/routes";
 import { PEER_DAYS } from "../../../lib/view/rows";
 import { exportParams } from "../../../lib/view/view";
+import { flaggedDomains } from "../../../usecases/alerts/flagged";
+import { runDestinations, runGraph } from "../../../usecases/traffic/run";
+import { headlineTotals, trafficSeries } from "../../../usecases/traffic/traffic";
 import { StopRun } from "../../policy/controls";
 import { storePage } from "../../store-page";
 import { openView, type PageProps } from "../../traffic-page";
@@ -92,7 +92,7 @@ export default storePage(async (props: Props) => {
   };
   const flagged = flaggedDomains(db, Date.now());
   const [totals, { destinations, allPeers }, events, evidence] = await Promise.all([
-    headlineOf(store, filter, ["domains"]),
+    headlineTotals(store, filter, ["domains"]),
     runDestinations(store, filter, subject, flagged),
     store.scan({ filter, limit: MAX_TIMELINE_EVENTS }),
     store.aggregate({

@@ -1,8 +1,8 @@
 import { addEvents, aRun, testWorkspace } from "../../../db/testing/workspace";
-import { alertExportRows } from "../../../db/triage/export-alerts";
 import { classify } from "../../../lib/access/testing/classify";
 import { anEvent } from "../../../lib/event/testing/events";
 import { DAY_MS, HOUR_MS } from "../../../lib/time/periods";
+import { alertExportRows } from "../../../usecases/alerts/export-alerts";
 import { analyse } from "../../analyse";
 
 /** Day 0 is a Monday. */

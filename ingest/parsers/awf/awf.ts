@@ -1,7 +1,7 @@
 import type { Format } from "../format";
 import { splitSocketAddress } from "../shared/endpoint";
 import { jsonFormat } from "../shared/json";
-import type { Outcome } from "../shared/outcome";
+import type { ParseResult } from "../shared/parse-result";
 import { parseTimestamp } from "../shared/timestamp";
 import { statusOf, textOf } from "../shared/values";
 import { outcomeOf, type SquidEntry } from "../squid/entry";
@@ -18,7 +18,7 @@ const readTextEntry = createLayoutReader(
  * gh-aw-firewall writes every request to both of its logs, and an operator may well ingest the folder that holds them.
  * So a request gets the same key in each. Requests that are alike to the millisecond are told apart by their order.
  */
-function createTwinJoiner(): (entry: SquidEntry) => Outcome {
+function createTwinJoiner(): (entry: SquidEntry) => ParseResult {
   let currentMs = 0;
   const repeats = new Map<string, number>();
   return (entry) => {

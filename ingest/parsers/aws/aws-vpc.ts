@@ -1,7 +1,7 @@
 import type { Format, LineParser, ParserOptions } from "../format";
 import { portOf } from "../shared/endpoint";
 import { createFlowOrienter, type OneWayFlow, type Side } from "../shared/one-way-flow";
-import { BAD_COUNT, BAD_FIELD_COUNT, lineParser, rejected, skipped } from "../shared/outcome";
+import { BAD_COUNT, BAD_FIELD_COUNT, lineParser, rejected, skipped } from "../shared/parse-result";
 import { parseTimestamp } from "../shared/timestamp";
 import { countOf, isBadCount, textOf } from "../shared/values";
 

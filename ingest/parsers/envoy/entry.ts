@@ -1,6 +1,6 @@
 import type { Decision } from "../../../lib/event/event";
 import { absoluteUrl, addressOrNull, type Endpoint, endpointOfUrl, splitAuthority } from "../shared/endpoint";
-import { BAD_TIME, INBOUND, type Outcome, skipped } from "../shared/outcome";
+import { BAD_TIME, INBOUND, type ParseResult, skipped } from "../shared/parse-result";
 import { makeRecord } from "../shared/record";
 
 /** One access log record, from text or JSON. Sizes are seen from the sandbox, which is the reverse of Envoy's own view. */
@@ -28,7 +28,7 @@ export interface EnvoyEntry {
 const DENIAL_FLAGS = new Set(["UAEX", "RL"]);
 const FAILURE_FLAGS = new Set(["UF", "UH", "UT", "DF", "NR", "NC", "UO", "URX", "UC", "UR", "LR", "UPE", "DPE", "FI"]);
 
-export function outcomeOf(entry: EnvoyEntry): Outcome {
+export function outcomeOf(entry: EnvoyEntry): ParseResult {
   if (entry.startMs === null) return BAD_TIME;
   if (/^inbound/i.test(entry.cluster ?? "")) return INBOUND;
 

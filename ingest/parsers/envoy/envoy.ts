@@ -1,6 +1,6 @@
 import type { Format, ParserOptions } from "../format";
 import { type JsonObject, notJson, parseObject } from "../shared/json";
-import { lineParser, type Outcome, rejected } from "../shared/outcome";
+import { lineParser, type ParseResult, rejected } from "../shared/parse-result";
 import { parseTimestamp } from "../shared/timestamp";
 import { countOf, statusOf, textOf } from "../shared/values";
 import { type EnvoyEntry, outcomeOf } from "./entry";
@@ -41,7 +41,7 @@ function jsonEntry(object: JsonObject, { settings, timezone }: ParserOptions): E
   };
 }
 
-function readLine(line: string, options: ParserOptions): Outcome {
+function readLine(line: string, options: ParserOptions): ParseResult {
   const entry = readTextEntry(line);
   if (entry) return outcomeOf(entry);
   if (CHATTER.test(line)) return null;

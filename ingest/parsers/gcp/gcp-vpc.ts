@@ -1,7 +1,7 @@
 import { portOf } from "../shared/endpoint";
 import { isObject, type JsonObject, jsonFormat, objectOf } from "../shared/json";
 import { createFlowOrienter, type FlowEnd, type OneWayFlow } from "../shared/one-way-flow";
-import { BAD_COUNT, rejected, skipped } from "../shared/outcome";
+import { BAD_COUNT, rejected, skipped } from "../shared/parse-result";
 import { parseTimestamp } from "../shared/timestamp";
 import { countOf, isBadCount, textOf } from "../shared/values";
 

@@ -1,7 +1,7 @@
 import type { Mapping } from "../../../lib/event/mapping-settings";
 import type { Format, LineParser, ParserOptions } from "../format";
 import { isObject, type JsonObject, jsonFormat } from "../shared/json";
-import { BAD_FIELD_COUNT, lineParser, rejected } from "../shared/outcome";
+import { BAD_FIELD_COUNT, lineParser, rejected } from "../shared/parse-result";
 import { columnKey, MAX_TITLE_LINES, readTableHeader, splitCells, type TableHeader, withoutFormulaGuard } from "../shared/table";
 import { mappingsFor, type Row, readMappedRow } from "./mapped-row";
 

@@ -4,7 +4,7 @@ import type { LogRecord } from "../../../lib/event/log-record";
 import type { Mapping } from "../../../lib/event/mapping-settings";
 import type { ParserOptions } from "../format";
 import { addressOrNull, endpointOfUrl, portOf, splitAuthority } from "../shared/endpoint";
-import { BAD_COUNT, BAD_TIME, BAD_URL, type Outcome, rejected, skipped } from "../shared/outcome";
+import { BAD_COUNT, BAD_TIME, BAD_URL, type ParseResult, rejected, skipped } from "../shared/parse-result";
 import { makeRecord } from "../shared/record";
 import { countOf, statusOf } from "../shared/values";
 import { parseWrittenTime } from "../shared/written-time";
@@ -37,7 +37,7 @@ export function mappingsFor(row: Row, options: ParserOptions): Mapping[] {
 
 const OWN_COMPANIONS = ["run", "client", "port", "method", "access", "decision", "bytes_sent", "bytes_received"];
 
-export function readMappedRow(row: Row, candidates: Mapping[], options: ParserOptions): Outcome {
+export function readMappedRow(row: Row, candidates: Mapping[], options: ParserOptions): ParseResult {
   if (candidates.length === 0) return rejected("the record lacks the time or the destination");
   const mapping = candidates.find(({ when }) => Object.entries(when).every(([name, value]) => row(name) === value));
   if (mapping === undefined) return skipped("a record that the mapping's `when` leaves out");

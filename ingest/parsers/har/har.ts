@@ -1,13 +1,13 @@
 import { addressOrNull, endpointOfUrl, splitAuthority } from "../shared/endpoint";
 import { isObject, type JsonObject, jsonFormat, objectOf } from "../shared/json";
-import { BAD_TIME, BAD_URL, type Outcome, skipped } from "../shared/outcome";
+import { BAD_TIME, BAD_URL, type ParseResult, skipped } from "../shared/parse-result";
 import { makeRecord } from "../shared/record";
 import { parseTimestamp } from "../shared/timestamp";
 import { countOf, statusOf, textOf } from "../shared/values";
 
 const LOCAL_SCHEME = /^(?:data|blob|about|file|filesystem|javascript|chrome|devtools|resource|[a-z-]+-extension):/i;
 
-function readEntry(entry: JsonObject, timezone: string | undefined): Outcome {
+function readEntry(entry: JsonObject, timezone: string | undefined): ParseResult {
   const request = objectOf(entry.request);
   const response = objectOf(entry.response);
   const timeMs = parseTimestamp(entry.startedDateTime, timezone);

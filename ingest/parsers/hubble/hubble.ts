@@ -3,7 +3,7 @@ import type { LogRecord } from "../../../lib/event/log-record";
 import { addressOrNull, type Endpoint, portOf } from "../shared/endpoint";
 import { isObject, type JsonObject, jsonFormat, listOf, objectOf } from "../shared/json";
 import { requestFields } from "../shared/observed-request";
-import { BAD_TIME, INBOUND, type Outcome, rejected, skipped } from "../shared/outcome";
+import { BAD_TIME, INBOUND, type ParseResult, rejected, skipped } from "../shared/parse-result";
 import { makeRecord } from "../shared/record";
 import { parseTimestamp } from "../shared/timestamp";
 import { statusOf, textOf } from "../shared/values";
@@ -20,7 +20,7 @@ function flowOf(line: JsonObject): JsonObject | null {
   return isObject(flow.IP) || hasVerdict ? flow : null;
 }
 
-function readLine(line: JsonObject): Outcome {
+function readLine(line: JsonObject): ParseResult {
   if ("lost_events" in line) return { type: "loss", timeMs: parseTimestamp(line.time) };
   if (NOT_FLOWS.some((key) => key in line)) return null;
   const flow = flowOf(line);

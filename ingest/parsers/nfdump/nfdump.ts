@@ -2,7 +2,7 @@ import type { Format, LineParser, ParserOptions } from "../format";
 import { portOf } from "../shared/endpoint";
 import { type JsonObject, jsonFormat } from "../shared/json";
 import { createFlowOrienter } from "../shared/one-way-flow";
-import { BAD_COUNT, BAD_FIELD_COUNT, lineParser, type Outcome, rejected, skipped } from "../shared/outcome";
+import { BAD_COUNT, BAD_FIELD_COUNT, lineParser, type ParseResult, rejected, skipped } from "../shared/parse-result";
 import { columnKey, readTableHeader, splitCells, type TableHeader } from "../shared/table";
 import { parseTimestamp } from "../shared/timestamp";
 import { countOf, isBadCount, secondsToMs, textOf } from "../shared/values";
@@ -35,7 +35,7 @@ const NEW_RECORD = /^\d{4}-\d\d-\d\d [\d:.]+,[\d.]+,\w+(?:,[\da-f:.]+,[\d.]+){2}
 const TRAILER =
   /^(?:Summary|flows,bytes,packets,|\d+(?:,\d+){5}$|No match(?:ing|ed) flows|Time window:|Total (?:flows|records)|Sys: )/;
 
-function createReader(options: ParserOptions): (row: JsonObject) => Outcome {
+function createReader(options: ParserOptions): (row: JsonObject) => ParseResult {
   const orient = createFlowOrienter("nfdump", options);
   return (row) => {
     const field = (name: keyof typeof NAMES) =>

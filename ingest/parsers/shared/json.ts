@@ -1,6 +1,6 @@
 import { MAX_JSON_DEPTH, REFUSALS, TOO_DEEP } from "../../decode/limits";
 import type { Format, ParserOptions } from "../format";
-import { lineParser, type Outcome, rejected } from "./outcome";
+import { lineParser, type ParseResult, rejected } from "./parse-result";
 
 export type JsonObject = Record<string, unknown>;
 
@@ -50,14 +50,14 @@ export function parseObject(line: string): JsonObject | null {
   }
 }
 
-export function notJson(line: string): Outcome {
+export function notJson(line: string): ParseResult {
   if (REFUSALS.has(line)) return rejected(line);
   return rejected(isTooDeep(line) ? TOO_DEEP : "the line is not a JSON object");
 }
 
 interface JsonFormat extends Pick<Format, "name" | "family" | "layer"> {
   recognises(object: JsonObject, options: ParserOptions): boolean;
-  createReader(options: ParserOptions): (object: JsonObject) => Outcome;
+  createReader(options: ParserOptions): (object: JsonObject) => ParseResult;
   /** Lines of plain text that the program writes among its records. */
   isChatter?(line: string): boolean;
 }

@@ -2,7 +2,7 @@ import { normaliseHost } from "../../../lib/destination/destination";
 import type { LogRecord } from "../../../lib/event/log-record";
 import type { ParserOptions } from "../format";
 import { addressOrNull } from "./endpoint";
-import { BAD_ADDRESS, BAD_TIME, INBOUND, type Outcome } from "./outcome";
+import { BAD_ADDRESS, BAD_TIME, INBOUND, type ParseResult } from "./parse-result";
 import { makeRecord } from "./record";
 import { elapsedMs } from "./values";
 
@@ -45,7 +45,7 @@ const GROUP_ADDRESS = /^(?:22[4-9]\.|23\d\.|255\.|ff[\da-f]{2}:)/i;
 type IsInternal = ParserOptions["isInternal"];
 
 /** Returns a function that orients a flow, so that both directions of a connection have the same client and key. */
-export function createFlowOrienter(family: string, options: ParserOptions): (flow: OneWayFlow) => Outcome {
+export function createFlowOrienter(family: string, options: ParserOptions): (flow: OneWayFlow) => ParseResult {
   const isInternal = (address: string) => options.isInternal(address.includes(":") ? normaliseHost(address) : address);
   return (flow) => {
     const source = addressOrNull(flow.source.address);

@@ -1,7 +1,7 @@
 import type { Decision } from "../../../lib/event/event";
 import { addressOrNull, endpointOfUrl, splitAuthority } from "../shared/endpoint";
 import { type JsonObject, jsonFormat } from "../shared/json";
-import { BAD_TIME, type Outcome, rejected, skipped } from "../shared/outcome";
+import { BAD_TIME, type ParseResult, rejected, skipped } from "../shared/parse-result";
 import { makeRecord } from "../shared/record";
 import { parseTimestamp } from "../shared/timestamp";
 import { countOf, secondsToMs, statusOf, textOf } from "../shared/values";
@@ -11,7 +11,7 @@ const CLOSE = "CANONICAL-PROXY-CN-CLOSE";
 /** Both lines give the request's start, so they need little slack. */
 const JOIN_GAP_MS = 60_000;
 
-function readLine(line: JsonObject): Outcome {
+function readLine(line: JsonObject): ParseResult {
   if (line.msg !== DECISION && line.msg !== CLOSE) return "msg" in line ? null : rejected("not a Smokescreen record");
   const timeMs = parseTimestamp(line.start_time) ?? parseTimestamp(line.time);
   if (timeMs === null) return BAD_TIME;

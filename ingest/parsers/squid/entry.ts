@@ -1,7 +1,7 @@
 import type { Decision } from "../../../lib/event/event";
 import type { ConnectionPart } from "../../../lib/event/log-record";
 import { addressOrNull, type Endpoint, endpointOfUrl, splitAuthority } from "../shared/endpoint";
-import { BAD_TIME, BAD_URL, type Outcome, skipped } from "../shared/outcome";
+import { BAD_TIME, BAD_URL, type ParseResult, skipped } from "../shared/parse-result";
 import { makeRecord } from "../shared/record";
 
 /** One access log record, whatever its layout. `null` is a field that the layout lacks or that Squid left unset. */
@@ -31,7 +31,7 @@ export interface SquidEntry {
 /** A tunnel or the first inner request starts as the handshake's line ends. */
 const HANDSHAKE_GAP_MS = 2000;
 
-export function outcomeOf(entry: SquidEntry): Outcome {
+export function outcomeOf(entry: SquidEntry): ParseResult {
   const { target, startMs } = entry;
   if (startMs === null) return BAD_TIME;
   if (target === null || target.startsWith("error:")) return skipped("no request was received (an error: URL)");

@@ -1,5 +1,5 @@
 import type { LineParser } from "../format";
-import { deliver, type Outcome, rejected } from "../shared/outcome";
+import { deliver, type ParseResult, rejected } from "../shared/parse-result";
 import { outcomeOf, type SquidEntry } from "./entry";
 
 /** Returns null for a line that does not have the layout. */
@@ -17,8 +17,8 @@ export function isSquidChatter(line: string): boolean {
   return line.trim() === "" || CHATTER.test(line);
 }
 
-export function createSquidParser(read: EntryReader, interpret: (entry: SquidEntry) => Outcome = outcomeOf): LineParser {
-  function readRecord(text: string, wasCut: boolean): Outcome {
+export function createSquidParser(read: EntryReader, interpret: (entry: SquidEntry) => ParseResult = outcomeOf): LineParser {
+  function readRecord(text: string, wasCut: boolean): ParseResult {
     const fillsBuffer = text.length >= CUT_LENGTH && text.length <= CUT_LENGTH + 2;
     const entry = text.length > MAX_RECORD_LENGTH ? null : read(text, wasCut || fillsBuffer);
     if (entry) return interpret(entry);

@@ -5,7 +5,7 @@ import { addressOrNull, type Endpoint, portOf } from "../shared/endpoint";
 import { isObject, type JsonObject, jsonFormat, listOf, objectOf } from "../shared/json";
 import { requestFields } from "../shared/observed-request";
 import { createFlowOrienter } from "../shared/one-way-flow";
-import { BAD_ADDRESS, BAD_TIME, type Outcome, rejected, skipped } from "../shared/outcome";
+import { BAD_ADDRESS, BAD_TIME, type ParseResult, rejected, skipped } from "../shared/parse-result";
 import { makeRecord } from "../shared/record";
 import { parseTimestamp } from "../shared/timestamp";
 import { countOf, elapsedMs, statusOf, textOf } from "../shared/values";
@@ -26,7 +26,7 @@ function eventOf(line: JsonObject): JsonObject {
   return isObject(line.event) && "event_type" in line.event ? line.event : line;
 }
 
-function createReader(options: ParserOptions): (line: JsonObject) => Outcome {
+function createReader(options: ParserOptions): (line: JsonObject) => ParseResult {
   const orient = createFlowOrienter("suricata", options);
   return (line) => {
     const event = eventOf(line);
@@ -80,7 +80,7 @@ function isFromServer(event: JsonObject, source: Endpoint, destination: Endpoint
   return (source.port ?? 1024) < 1024 && (destination.port ?? 0) >= 1024;
 }
 
-function readEvent(type: string, event: JsonObject, timeMs: number, { client, server }: Ends): Outcome {
+function readEvent(type: string, event: JsonObject, timeMs: number, { client, server }: Ends): ParseResult {
   const record = (role: ConnectionRole, fields: Partial<LogRecord>) =>
     makeRecord({
       type: "flow",
@@ -133,7 +133,7 @@ function httpFields(http: JsonObject, server: Endpoint): Partial<LogRecord> {
   };
 }
 
-function readDns(dns: JsonObject, record: (role: ConnectionRole, fields: Partial<LogRecord>) => LogRecord): Outcome {
+function readDns(dns: JsonObject, record: (role: ConnectionRole, fields: Partial<LogRecord>) => LogRecord): ParseResult {
   const host = textOf(objectOf(listOf(dns.queries)[0]).rrname) ?? textOf(dns.rrname);
   if (host === null) return skipped("a DNS message without a question");
   if (dns.type === "query" || dns.type === "request") return record("request", { type: "lookup", host });

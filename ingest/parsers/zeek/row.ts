@@ -3,7 +3,7 @@ import type { LogRecord } from "../../../lib/event/log-record";
 import { addressOrNull, looksLikeAddress, portOf } from "../shared/endpoint";
 import { type JsonObject, listOf } from "../shared/json";
 import { requestFields } from "../shared/observed-request";
-import { BAD_ADDRESS, BAD_COUNT, BAD_TIME, INBOUND, type Outcome, skipped } from "../shared/outcome";
+import { BAD_ADDRESS, BAD_COUNT, BAD_TIME, INBOUND, type ParseResult, skipped } from "../shared/parse-result";
 import { makeRecord } from "../shared/record";
 import { parseTimestamp } from "../shared/timestamp";
 import { countOf, isBadCount, secondsToMs, statusOf, textOf } from "../shared/values";
@@ -26,7 +26,7 @@ export function idField(row: JsonObject, name: string): unknown {
   return row[`id.${name}`] ?? row[`id_${name}`] ?? (row.id as JsonObject | null | undefined)?.[name];
 }
 
-export function readRow(row: JsonObject, statedPath: string | null): Outcome {
+export function readRow(row: JsonObject, statedPath: string | null): ParseResult {
   // Sites add filtered copies under names such as conn_long or http-2, which hold the same connections.
   const path = statedPath === null ? pathOf(row) : statedPath.replace(/^quic$/, "ssl").replace(/(?:-\d+|_red)$/, "");
   if (path !== "conn" && path !== "http" && path !== "ssl" && path !== "dns") {

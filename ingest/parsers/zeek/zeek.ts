@@ -1,6 +1,6 @@
 import type { Format, LineParser } from "../format";
 import { type JsonObject, jsonFormat } from "../shared/json";
-import { BAD_FIELD_COUNT, BAD_TIME, lineParser, rejected } from "../shared/outcome";
+import { BAD_FIELD_COUNT, BAD_TIME, lineParser, rejected } from "../shared/parse-result";
 import { textOf } from "../shared/values";
 import { idField, readRow } from "./row";
 

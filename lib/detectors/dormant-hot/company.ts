@@ -20,7 +20,7 @@ const MAX_USUAL_RUNS = 0.25;
  * Recognises a new eval without knowing any run's eval: nearly all of the surge's runs also went to several other domains that
  * were just as unknown and are just as busy. The runs on a message board have nothing else unusual in common.
  */
-export async function comesInCompany({ reader, period }: DayUnderReview, domain: string, surge: Surge): Promise<boolean> {
+export async function looksLikeNewEval({ reader, period }: DayUnderReview, domain: string, surge: Surge): Promise<boolean> {
   if (surge.visits.some((visit) => visit.eval !== null)) return false;
   const actors = distinct(surge.visits.map(({ actor }) => actor));
   const window = { fromMs: surge.visits[0]?.dayMs, toMs: period.toMs };

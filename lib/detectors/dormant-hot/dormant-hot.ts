@@ -5,7 +5,7 @@ import { DAY_MS, dayOf, periodOfDays } from "../../time/periods";
 import type { DayUnderReview, Detector } from "../detector";
 import { type DomainDay, type FleetDay, tasksBetween } from "../history";
 import { Baseline, BaselineDays, leastDailyMean } from "./baseline";
-import { comesInCompany, UNNAMED_EVAL } from "./company";
+import { looksLikeNewEval, UNNAMED_EVAL } from "./company";
 import { launchSignal, surgeSignal } from "./signals";
 import { findSurge, launchingEvals, MIN_TASKS_TODAY, maySurge, type Surge, type Visit, type Window } from "./surge";
 
@@ -44,7 +44,7 @@ export const detectDormantHot: Detector = async (review) => {
     if (surges[0] && launched !== undefined) brought.push({ eval: launched, domain, surge: surges[0] });
     if (!own) continue;
     const isAlreadyHot = review.episode("dormant_hot", domain).length > 0;
-    if (!isAlreadyHot && (await comesInCompany(review, domain, own))) {
+    if (!isAlreadyHot && (await looksLikeNewEval(review, domain, own))) {
       brought.push({ eval: UNNAMED_EVAL, domain, surge: own });
     } else {
       const huge = findAll(HIGH_FACTOR).find((surge) => launchingEvals(surge).length === 0);

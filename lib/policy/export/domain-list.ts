@@ -1,7 +1,7 @@
 import { stringify } from "yaml";
 import { isAddress } from "../../destination/destination";
 import { counted } from "../../text/printable";
-import { createJudge } from "../judge";
+import { policyEvaluator } from "../evaluate";
 import { ANYWHERE, domainRule, NO_DECISIONS, sectionsFor } from "../policy";
 import { parseRule } from "../rule";
 import { comment, commentList } from "./comment";
@@ -45,13 +45,13 @@ function heading(evalName: string | undefined, limits: string[], warnings: strin
 }
 
 function reachable({ policy, decisions }: ListInput, evalName?: string) {
-  const judge = createJudge(policy, NO_DECISIONS);
+  const evaluate = policyEvaluator(policy, NO_DECISIONS);
   const approved = decisions.filter(({ decision }) => decision === "approved").map(({ domain }) => domainRule(domain));
   const evals = evalName === undefined ? [null, ...policy.evals.map(({ name }) => name)] : [evalName];
   const rules = evals.flatMap((name) => {
     const entries = sectionsFor(policy, name).flatMap(({ read, write }) => (read === ANYWHERE ? write : [...read, ...write]));
     const tunnel = { eval: name, method: "CONNECT", access: "opaque", blindSpot: "tunnel" } as const;
-    return [...entries.map(parseRule), ...approved].filter(({ host }) => judge({ ...tunnel, host }) !== "denied");
+    return [...entries.map(parseRule), ...approved].filter(({ host }) => evaluate({ ...tunnel, host }) !== "denied");
   });
   const hosts = withoutOverlaps(rules);
 

@@ -1,7 +1,7 @@
 import { groupBy } from "../../collections";
 import { shorten } from "../../text/printable";
 import { isoTime } from "../../time/periods";
-import { coversEverything } from "../judge";
+import { coversEverything } from "../evaluate";
 import { ANYWHERE, domainRule, type Permissions, sectionsFor } from "../policy";
 import { parseRule, READ_METHODS, type Rule } from "../rule";
 import { DOT_SEGMENT, targetPatterns } from "../target-pattern";

@@ -2,7 +2,7 @@ import { hostMatcher } from "../../destination/destination";
 import { counted } from "../../text/printable";
 import type { Period } from "../../time/periods";
 import type { Alert } from "../../triage/alert-record";
-import { needsWriteEntry } from "../judge";
+import { needsWriteEntry } from "../evaluate";
 import { domainRule, type Policy } from "../policy";
 import { formatRule, isListableHost, isListableMethod } from "../rule";
 import type { TrafficReader } from "../traffic";

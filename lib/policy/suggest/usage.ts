@@ -1,6 +1,6 @@
 import { groupBy } from "../../collections";
 import { counted } from "../../text/printable";
-import { needsWriteEntry } from "../judge";
+import { needsWriteEntry } from "../evaluate";
 import { ANYWHERE, DEFAULT_SECTION, type Permissions, type Policy } from "../policy";
 import { formatRule, parseRule } from "../rule";
 import type { Traffic } from "../traffic";

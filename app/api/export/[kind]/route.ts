@@ -1,5 +1,5 @@
-import { EXPORT_KINDS, prepareExport } from "../../../../db/export/kinds";
 import { allValues, paramsOf } from "../../../../lib/view/params";
+import { EXPORT_KINDS, prepareExport } from "../../../../usecases/export/kinds";
 import { getWorkspace } from "../../../workspace";
 import { download, refusal } from "../download";
 

@@ -1,11 +1,11 @@
-import { ALERT_COLUMNS } from "../../../../db/export/alerts";
-import { batchesOf } from "../../../../db/export/request";
-import { alertExportRow } from "../../../../db/triage/export-alerts";
-import { findAlerts } from "../../../../db/triage/find-alerts";
+import { findAlerts } from "../../../../db/alerts/find-alerts";
 import { encodeTable } from "../../../../lib/export/encode";
 import { LISTS } from "../../../../lib/triage/inbox";
 import { listRequest } from "../../../../lib/triage/list-request";
 import { allValues, paramsOf } from "../../../../lib/view/params";
+import { alertExportRow } from "../../../../usecases/alerts/export-alerts";
+import { ALERT_COLUMNS } from "../../../../usecases/export/alerts";
+import { batchesOf } from "../../../../usecases/export/request";
 import { getWorkspace } from "../../../workspace";
 import { download } from "../download";
 

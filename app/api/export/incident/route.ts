@@ -1,5 +1,5 @@
-import { incidentPack } from "../../../../db/incident/pack";
-import { findAlert } from "../../../../db/triage/find-alerts";
+import { findAlert } from "../../../../db/alerts/find-alerts";
+import { incidentPack } from "../../../../usecases/incident-pack/pack";
 import { getWorkspace } from "../../../workspace";
 import { download, refusal } from "../download";
 

@@ -1,10 +1,10 @@
-import { replay } from "../../../../db/policy/questions";
 import { newestVersion } from "../../../../db/policy/versions";
 import { UsageError } from "../../../../lib/errors";
-import { digestOf } from "../../../../lib/policy/replay";
+import { replayDigest } from "../../../../lib/policy/replay";
 import { replayCsv } from "../../../../lib/policy/replay-report";
 import { parseFilter } from "../../../../lib/view/filter-params";
 import { paramsOf, pickParams } from "../../../../lib/view/params";
+import { replay } from "../../../../usecases/policy/queries";
 import { getWorkspace } from "../../../workspace";
 import { download, refusal } from "../download";
 
@@ -21,7 +21,7 @@ export async function GET(request: Request): Promise<Response> {
     if (!policy) return new Response("No policy is active.\n", { status: 404 });
 
     const result = await replay(workspace, policy, filter, Date.now());
-    if (rows === null) return Response.json(digestOf(result), { headers: { "cache-control": "no-store" } });
+    if (rows === null) return Response.json(replayDigest(result), { headers: { "cache-control": "no-store" } });
     return await download(`blocked-${rows}`, "csv", once(replayCsv(result, rows)));
   } catch (error) {
     return refusal(error);

@@ -1,7 +1,7 @@
-import { exportPolicy } from "../../../../db/policy/questions";
 import { getVersion, newestVersion } from "../../../../db/policy/versions";
 import { UsageError } from "../../../../lib/errors";
 import { EXPORT_FORMATS } from "../../../../lib/policy/export/export-input";
+import { exportPolicy } from "../../../../usecases/policy/queries";
 import { getWorkspace } from "../../../workspace";
 import { refusal } from "../download";
 

@@ -1,10 +1,10 @@
 import { findSignOff } from "../../../../db/review/sign-offs";
-import { weekReport } from "../../../../db/review/week-report";
 import type { Workspace } from "../../../../db/workspace";
 import { reviewReport } from "../../../../lib/report/review-report";
 import { parseWeek, weekOf } from "../../../../lib/review/weeks";
 import { isoDate } from "../../../../lib/time/periods";
-import { historyOf } from "../../../../lib/view/history";
+import { loggedPeriod } from "../../../../lib/view/history";
+import { weekReport } from "../../../../usecases/review/week-report";
 import { getWorkspace } from "../../../workspace";
 import { download, refusal } from "../download";
 
@@ -26,7 +26,7 @@ export async function GET(request: Request): Promise<Response> {
 async function askedReview(workspace: Workspace, query: URLSearchParams) {
   if (query.has("id")) return findSignOff(workspace, Number(query.get("id")));
   const nowMs = Date.now();
-  const logs = historyOf(await workspace.store.days(), nowMs);
+  const logs = loggedPeriod(await workspace.store.days(), nowMs);
   const date = query.get("week");
   const week = logs && (date === null ? weekOf(logs.toMs - 1) : parseWeek(date));
   return week && { report: await weekReport(workspace, week, logs, nowMs), signed: null };

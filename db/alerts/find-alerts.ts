@@ -1,0 +1,156 @@
+import { and, count, desc, eq, gt, gte, inArray, lt, not, or, type SQL, sql } from "drizzle-orm";
+import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
+import { alertIdOf, SEVERITIES, severityRank } from "../../lib/alert/alert";
+import type { AlertQuery } from "../../lib/triage/alert-query";
+import {
+  type Alert,
+  activeSeverity,
+  type Headline,
+  headlineOf,
+  isAtLeast,
+  isSuppressed,
+  type WeighedAlert,
+} from "../../lib/triage/alert-record";
+import { INBOX } from "../../lib/triage/inbox";
+import type { Database } from "../database";
+import { isAmong } from "../is-among";
+import { alerts, NAMES_OTHER_DOMAINS, signals } from "../schema/alerts";
+import { triageEntries } from "../schema/triage";
+import { scopesInForce, withSuppressedFlag, withSuppressions } from "./suppression-effects";
+
+export interface Page {
+  limit: number;
+  offset?: number;
+}
+
+const WORST_FIRST = [desc(sql`instr(${SEVERITIES.join()}, ${alerts.severity})`), desc(alerts.lastSignalMs), alerts.id];
+
+/** The most severe first, then the latest. */
+export function findAlerts(db: Database, query: AlertQuery, nowMs: number, page?: Page): Alert[] {
+  const rows = db
+    .select()
+    .from(alerts)
+    .where(conditions(db, query, nowMs))
+    .orderBy(...WORST_FIRST)
+    .limit(page?.limit ?? Number.MAX_SAFE_INTEGER)
+    .offset(page?.offset ?? 0)
+    .all();
+  return withSignals(db, rows, nowMs);
+}
+
+/** The same alerts without their signals, which is far quicker where there are thousands. */
+export function findHeadlines(db: Database, query: AlertQuery, nowMs: number, limit = Number.MAX_SAFE_INTEGER): Headline[] {
+  const { id, state, severity, summary, domains } = alerts;
+  const rows = db
+    .select({ id, state, severity, summary, domains, subject: { type: alerts.subjectType, name: alerts.subject } })
+    .from(alerts)
+    .where(conditions(db, query, nowMs))
+    .orderBy(...WORST_FIRST)
+    .limit(limit)
+    .all();
+  const listed = rows.map((row) => row.id);
+  const scoped = findAlerts(db, { ids: [...scopesInForce(db, nowMs, listed).keys()] }, nowMs);
+  const affected = new Map(scoped.map((alert) => [alert.id, headlineOf(alert)]));
+  return rows.map((row) => {
+    const headline = affected.get(row.id) ?? row;
+    return { ...row, severity: headline.severity, summary: headline.summary };
+  });
+}
+
+export function findAlert(db: Database, id: string, nowMs: number): Alert | undefined {
+  return findAlerts(db, { ids: [id] }, nowMs)[0];
+}
+
+/** The open alerts on either side of one, which need not be open itself any more. */
+export function neighboursInInbox(db: Database, id: string, nowMs: number): { previous?: string; next?: string } {
+  const rows = db
+    .select({ id: alerts.id })
+    .from(alerts)
+    .where(or(conditions(db, INBOX, nowMs), eq(alerts.id, id)))
+    .orderBy(...WORST_FIRST)
+    .all();
+  const index = rows.findIndex((row) => row.id === id);
+  return { previous: rows[index - 1]?.id, next: rows[index + 1]?.id };
+}
+
+export function countAlerts(db: Database, query: AlertQuery, nowMs: number): number {
+  return (
+    db
+      .select({ total: count() })
+      .from(alerts)
+      .where(conditions(db, query, nowMs))
+      .get()?.total ?? 0
+  );
+}
+
+function withSignals(db: Database, rows: (typeof alerts.$inferSelect)[], nowMs: number): Alert[] {
+  if (rows.length === 0) return [];
+  const found = new Map<string, Alert>(
+    rows.map(({ subjectType, subject, signalCount: _, ...row }) => [
+      row.id,
+      { ...row, subject: { type: subjectType, name: subject }, signals: [] },
+    ]),
+  );
+  const ids = [...found.keys()];
+  const scopes = scopesInForce(db, nowMs, ids);
+  const stored = db.select().from(signals).where(isAmong(signals.alertId, ids)).orderBy(signals.atMs, signals.kind).all();
+  for (const { alertId, ...signal } of stored) found.get(alertId)?.signals.push(withSuppressedFlag(signal, scopes.get(alertId)));
+  return [...found.values()];
+}
+
+function conditions(db: Database, query: AlertQuery, nowMs: number): SQL | undefined {
+  const { ids, states, severities, kinds, domains, fromMs, toMs, search } = query;
+  const hasSignal = (condition?: SQL) => inArray(alerts.id, db.select({ id: signals.alertId }).from(signals).where(condition));
+  return and(
+    ids && isAmong(alerts.id, ids),
+    states && inArray(alerts.state, states),
+    severities && inArray(alerts.severity, severities),
+    kinds && hasSignal(inArray(signals.kind, kinds)),
+    toMs === undefined ? undefined : lt(alerts.firstSignalMs, toMs),
+    fromMs === undefined
+      ? undefined
+      : hasSignal(and(gte(signals.atMs, fromMs), lt(signals.atMs, toMs ?? Number.MAX_SAFE_INTEGER))),
+    domains && namesDomain(domains),
+    ...(search?.split(/\s+/).filter(Boolean) ?? []).map((word) => mentions(db, word)),
+    suppressionConditions(db, query, nowMs),
+  );
+}
+
+function namesDomain(domains: readonly string[]): SQL {
+  const ownIds = domains.map((name) => alertIdOf({ type: "domain", name }));
+  return sql`${alerts.id} in (select value from json_each(${JSON.stringify(ownIds)}) union all
+    select other.id from ${alerts} other indexed by alerts_naming_others where ${NAMES_OTHER_DOMAINS}
+      and exists (select 1 from json_each(other.domains) where value in (select value from json_each(${JSON.stringify(domains)}))))`;
+}
+
+function mentions(db: Database, word: string): SQL | undefined {
+  const pattern = `%${word.replace(/[\\%_]/g, "\\$&")}%`;
+  const holdsWord = (...columns: SQLiteColumn[]) => or(...columns.map((column) => sql`${column} like ${pattern} escape '\\'`));
+  const inSignals = holdsWord(signals.kind, signals.summary, signals.evals, signals.resources);
+  const inHistory = holdsWord(triageEntries.note, triageEntries.author);
+  return or(
+    holdsWord(alerts.id, alerts.subject, alerts.domains, alerts.summary),
+    inArray(alerts.id, db.select({ id: signals.alertId }).from(signals).where(inSignals)),
+    inArray(alerts.id, db.select({ id: triageEntries.alertId }).from(triageEntries).where(inHistory)),
+  );
+}
+
+/** Few alerts have a suppression, so those are judged here and handed to SQL by id. */
+function suppressionConditions(db: Database, { minSeverity, suppressed }: AlertQuery, nowMs: number): SQL | undefined {
+  if (minSeverity === undefined && suppressed === undefined) return undefined;
+  const affected = withSuppressions(db, nowMs);
+  const among = (test: (alert: WeighedAlert) => boolean) =>
+    isAmong(
+      alerts.id,
+      affected.filter(test).map(({ id }) => id),
+    );
+  return and(
+    suppressed === undefined ? undefined : suppressed ? among(isSuppressed) : not(among(isSuppressed)),
+    minSeverity &&
+      and(
+        inArray(alerts.severity, SEVERITIES.slice(severityRank(minSeverity))),
+        gt(alerts.signalCount, 0),
+        not(among((alert) => !isAtLeast(activeSeverity(alert), minSeverity))),
+      ),
+  );
+}

@@ -1,0 +1,39 @@
+import { and, eq, inArray, max } from "drizzle-orm";
+import { STATE_ACTIONS, type TriageEntry } from "../../lib/triage/entry";
+import type { Database } from "../database";
+import { isAmong } from "../is-among";
+import { alerts } from "../schema/alerts";
+import { triageEntries } from "../schema/triage";
+
+export type StoredEntry = typeof triageEntries.$inferSelect;
+
+/** Who acts and when. */
+export interface Signature {
+  author: string;
+  nowMs: number;
+}
+
+/** The only way that an alert's state changes. Call it inside a transaction. */
+export function appendEntry(db: Database, entry: Omit<typeof triageEntries.$inferInsert, "id">): void {
+  db.insert(triageEntries).values(entry).run();
+  if (entry.toState && STATE_ACTIONS.includes(entry.action)) {
+    db.update(alerts).set({ state: entry.toState }).where(eq(alerts.id, entry.alertId)).run();
+  }
+}
+
+/** Oldest first. */
+export function triageHistory(db: Database, alertIds: readonly string[]): TriageEntry[] {
+  const rows = db.select().from(triageEntries).where(isAmong(triageEntries.alertId, alertIds)).orderBy(triageEntries.id).all();
+  return rows.map(({ evidence: _, ...entry }) => entry);
+}
+
+/** The entry that gave each alert its present state, by alert id. */
+export function latestStateEntries(db: Database, alertIds: readonly string[]): Map<string, StoredEntry> {
+  const latest = db
+    .select({ id: max(triageEntries.id) })
+    .from(triageEntries)
+    .where(and(isAmong(triageEntries.alertId, alertIds), inArray(triageEntries.action, STATE_ACTIONS)))
+    .groupBy(triageEntries.alertId);
+  const rows = db.select().from(triageEntries).where(inArray(triageEntries.id, latest)).all();
+  return new Map(rows.map((entry) => [entry.alertId, entry]));
+}

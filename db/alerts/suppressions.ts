@@ -1,0 +1,102 @@
+import { randomUUID } from "node:crypto";
+import { and, eq, type SQL } from "drizzle-orm";
+import { InputError } from "../../lib/errors";
+import { DAY_MS, isoDate } from "../../lib/time/periods";
+import type { TriageResult } from "../../lib/triage/requests";
+import {
+  covers,
+  DEFAULT_SUPPRESSION_DAYS,
+  describeScope,
+  type Suppression,
+  type SuppressionScope,
+} from "../../lib/triage/suppression";
+import type { Database } from "../database";
+import { isAmong } from "../is-among";
+import { alerts } from "../schema/alerts";
+import { suppressions } from "../schema/triage";
+import { inTransaction } from "../transaction";
+import { findAlerts } from "./find-alerts";
+import { appendEntry, type Signature } from "./history";
+import { isInForce } from "./suppression-effects";
+
+export interface SuppressionRequest extends SuppressionScope {
+  alertIds: readonly string[];
+  reason: string;
+  days: number;
+}
+
+/** Adds a suppression to each alert, for those of the kinds that hide something there. No kind is silenced in advance. */
+export function suppress(db: Database, request: SuppressionRequest, by: Signature): TriageResult {
+  return inTransaction(db, () => {
+    const outcome = { batch: randomUUID(), changed: 0, conflicts: 0 };
+    for (const alert of findAlerts(db, { ids: request.alertIds }, by.nowMs)) {
+      const kinds = request.kinds.filter((kind) =>
+        alert.signals.some((signal) => signal.kind === kind && covers(request, signal)),
+      );
+      if (kinds.length === 0) continue;
+      add(db, { ...request, kinds, alertId: alert.id }, outcome.batch, by);
+      outcome.changed++;
+    }
+    if (outcome.changed === 0) throw new InputError("This scope covers no signal, so nothing was suppressed.");
+    return outcome;
+  });
+}
+
+/** Those in force, the first to expire first. */
+export function activeSuppressions(db: Database, nowMs: number, alertIds?: readonly string[]): Suppression[] {
+  return db
+    .select()
+    .from(suppressions)
+    .innerJoin(alerts, eq(alerts.id, suppressions.alertId))
+    .where(and(isInForce(nowMs), alertIds && isAmong(suppressions.alertId, alertIds)))
+    .orderBy(suppressions.expiresMs, suppressions.id)
+    .all()
+    .map((row) => ({ ...row.suppressions, subject: { type: row.alerts.subjectType, name: row.alerts.subject } }));
+}
+
+export function liftSuppression(db: Database, id: number, by: Signature): void {
+  inTransaction(db, () => lift(db, eq(suppressions.id, id), by));
+}
+
+/** Lifts what one action suppressed, inside the caller's transaction, and says how many that were. */
+export function liftBatch(db: Database, batch: string, by: Signature): number {
+  return lift(db, eq(suppressions.batch, batch), by);
+}
+
+/** Replaces a suppression with one that runs for the default time from now, under the name of who renewed it. */
+export function renewSuppression(db: Database, id: number, by: Signature): void {
+  inTransaction(db, () => {
+    const [old] = end(db, eq(suppressions.id, id), by.nowMs);
+    if (!old) throw new InputError("That suppression has already ended.");
+    add(db, { ...old, days: DEFAULT_SUPPRESSION_DAYS }, randomUUID(), by);
+  });
+}
+
+function add(db: Database, item: Omit<SuppressionRequest, "alertIds"> & { alertId: string }, batch: string, by: Signature): void {
+  const { alertId, kinds, path, reason } = item;
+  const { author, nowMs } = by;
+  const expiresMs = nowMs + item.days * DAY_MS;
+  db.insert(suppressions)
+    .values({ alertId, batch, kinds, path, eval: item.eval, reason, author, createdMs: nowMs, expiresMs })
+    .run();
+  const note = `${describeScope(item)}, until ${isoDate(expiresMs)}: ${reason}`;
+  appendEntry(db, { alertId, batch, atMs: nowMs, author, action: "suppress", note });
+}
+
+function lift(db: Database, which: SQL, { author, nowMs }: Signature): number {
+  const lifted = end(db, which, nowMs);
+  const batch = randomUUID();
+  for (const item of lifted) {
+    appendEntry(db, { alertId: item.alertId, batch, atMs: nowMs, author, action: "lift", note: describeScope(item) });
+  }
+  return lifted.length;
+}
+
+function end(db: Database, which: SQL, nowMs: number) {
+  return db
+    .update(suppressions)
+    .set({ liftedMs: nowMs })
+    .where(and(which, isInForce(nowMs)))
+    .returning()
+    .all();
+}

@@ -1,0 +1,43 @@
+import { latestStateEntries } from "../../db/alerts/history";
+import type { Workspace } from "../../db/workspace";
+import { DAY_MS, dayOf } from "../../lib/time/periods";
+import { type Alert, ownDomains } from "../../lib/triage/alert-record";
+import type { AlertLine } from "../../lib/triage/inbox";
+import { commonResources } from "../../lib/triage/suppression";
+
+const SPARKLINE_DAYS = 28;
+/** The line of an older alert ends this long after its last signal, so that it still shows the onset. */
+const DAYS_AFTER_SIGNAL = 7;
+
+export async function alertLines({ db, store }: Workspace, alerts: readonly Alert[]): Promise<AlertLine[]> {
+  if (alerts.length === 0) return [];
+  const lastDayWithData = (await store.days()).at(-1)?.day ?? 0;
+  const lastDayOf = (alert: Alert) => Math.min(lastDayWithData, dayOf(alert.lastSignalMs) + DAYS_AFTER_SIGNAL);
+  const lastDays = alerts.map(lastDayOf);
+  const rows = await store.aggregate({
+    filter: {
+      domains: [...new Set(alerts.flatMap(ownDomains))],
+      fromMs: (Math.min(...lastDays) + 1 - SPARKLINE_DAYS) * DAY_MS,
+      toMs: (Math.max(...lastDays) + 1) * DAY_MS,
+    },
+    by: ["domain", "dayMs"],
+    measures: ["events"],
+  });
+  const events = new Map(rows.map((row) => [`${dayOf(row.dayMs)} ${row.domain}`, row.events]));
+  const decisions = latestStateEntries(
+    db,
+    alerts.map(({ id }) => id),
+  );
+
+  return alerts.map((alert) => {
+    const domains = ownDomains(alert);
+    const eventsOn = (day: number) => domains.reduce((sum, domain) => sum + (events.get(`${day} ${domain}`) ?? 0), 0);
+    const daily = Array.from({ length: SPARKLINE_DAYS }, (_, index) => eventsOn(lastDayOf(alert) + 1 - SPARKLINE_DAYS + index));
+    const signals = alert.signals.map((signal) => ({ ...signal, numbers: {}, resources: commonResources(signal.resources) }));
+    return {
+      alert: { ...alert, signals },
+      daily: domains.length > 0 ? daily : null,
+      reopened: decisions.get(alert.id)?.action === "reopen",
+    };
+  });
+}

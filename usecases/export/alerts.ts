@@ -1,0 +1,23 @@
+import { columnsOf } from "../../lib/export/csv";
+import type { ExportTable } from "../../lib/export/encode";
+import { type AlertExportRow, alertExportRows } from "../alerts/export-alerts";
+import { batchesOf, type ExportRequest } from "./request";
+
+export const ALERT_COLUMNS = columnsOf<AlertExportRow>({
+  id: (alert) => alert.id,
+  state: (alert) => alert.state,
+  severity: (alert) => alert.severity,
+  suppressed: (alert) => alert.suppressed,
+  subject_type: (alert) => alert.subject_type,
+  subject: (alert) => alert.subject,
+  domains: (alert) => alert.domains.join(" "),
+  summary: (alert) => alert.summary,
+  since: (alert) => alert.since,
+  first_signal: (alert) => alert.first_signal,
+  last_signal: (alert) => alert.last_signal,
+  signals: (alert) => alert.signals.map(({ at, severity, kind, summary }) => `${at} ${severity} ${kind}: ${summary}`).join(" | "),
+});
+
+export async function alertsTable(request: ExportRequest): Promise<ExportTable<AlertExportRow>> {
+  return { columns: ALERT_COLUMNS, pages: batchesOf(await alertExportRows(request, request.filter)), toJson: (alert) => alert };
+}

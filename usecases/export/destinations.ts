@@ -1,0 +1,87 @@
+import { columnsOf } from "../../lib/export/csv";
+import type { ExportTable } from "../../lib/export/encode";
+import { USAGE_COLUMNS } from "../../lib/export/usage-columns";
+import type { EventFilter } from "../../lib/filter/filter";
+import { type HistogramColumn, histogramColumns } from "../../lib/graph/histogram";
+import type { Row } from "../../lib/store/query";
+import { parseDestinationChoice, RANKINGS, withNovelty } from "../../lib/view/destination-choice";
+import { firstValue } from "../../lib/view/params";
+import { type DestinationRow, USAGE_MEASURES, type Usage } from "../../lib/view/rows";
+import { destinationRows, rankedDomains } from "../traffic/destinations";
+import { batchesOf, type ExportRequest, PAGE_ROWS } from "./request";
+
+/** Fewer than other batches, because one domain may have very many hosts or resources. */
+const DOMAINS_PER_BATCH = 100;
+
+const REACH_COLUMNS = columnsOf<Row<never, "runs" | "actors">>({
+  runs: (row) => row.runs,
+  clients_without_run: (row) => row.actors - row.runs,
+});
+
+export function destinationsTable({ store, filter, params }: ExportRequest): ExportTable<DestinationRow & { internal: boolean }> {
+  async function* pages() {
+    for (const domains of batchesOf(await rankedDomains(store, filter, parseDestinationChoice(params)))) {
+      const rows = await destinationRows(store, filter, domains);
+      const external = await store.aggregate({
+        filter: { ...filter, domains, scope: "egress" },
+        by: ["domain"],
+        measures: ["events"],
+      });
+      const isExternal = new Set(external.map((row) => row.domain));
+      yield rows.map((row) => Object.assign(row, { internal: !isExternal.has(row.domain) }));
+    }
+  }
+  return {
+    columns: [
+      { name: "domain", value: (row) => row.domain },
+      ...REACH_COLUMNS,
+      ...USAGE_COLUMNS,
+      { name: "internal", value: (row) => row.internal },
+    ],
+    pages: pages(),
+  };
+}
+
+/** Each host or resource of each domain. Tunnels and flows have no resource, and make a row in which it is empty. */
+export function partsTable<Part extends "host" | "resource">(part: Part, request: ExportRequest) {
+  const { store } = request;
+  const filter = withSharing(request);
+  async function* pages() {
+    for (const domains of batchesOf(await rankedDomains(store, filter, { by: "requests", only: "all" }), DOMAINS_PER_BATCH)) {
+      const rows = await store.aggregate({
+        filter: { ...filter, domains },
+        by: ["domain", part],
+        measures: [...USAGE_MEASURES, "runs", "actors"],
+        orderBy: { key: "domain" },
+      });
+      yield* batchesOf(rows, PAGE_ROWS);
+    }
+  }
+  const table: ExportTable<Usage & Row<"domain" | Part, "runs" | "actors">> = {
+    columns: [
+      { name: "domain", value: (row) => row.domain },
+      { name: part, value: (row) => row[part] },
+      ...REACH_COLUMNS,
+      ...USAGE_COLUMNS,
+    ],
+    pages: pages(),
+  };
+  return table;
+}
+
+export function withSharing({ filter, params }: ExportRequest): EventFilter {
+  return firstValue(params, "shared") === "true" ? { ...filter, shared: true } : filter;
+}
+
+export async function histogramTable({ store, filter, params }: ExportRequest): Promise<ExportTable<HistogramColumn>> {
+  const { by, only } = parseDestinationChoice(params);
+  return {
+    columns: columnsOf({
+      measure: () => by,
+      min: (row) => row.min,
+      below: (row) => row.below,
+      destinations: (row) => row.domains,
+    }),
+    pages: [histogramColumns(await store.histogram(withNovelty(filter, only), RANKINGS[by].measure))],
+  };
+}

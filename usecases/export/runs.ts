@@ -1,0 +1,89 @@
+import { columnsOf } from "../../lib/export/csv";
+import type { ExportTable } from "../../lib/export/encode";
+import { NO_USAGE, timeCell, USAGE_COLUMNS } from "../../lib/export/usage-columns";
+import type { EventFilter } from "../../lib/filter/filter";
+import type { RunInfo } from "../../lib/run/run";
+import type { EventReader } from "../../lib/store/event-store";
+import type { Row } from "../../lib/store/query";
+import { choiceOf, firstValue } from "../../lib/view/params";
+import { type ActorRow, RUN_ORDER_NAMES, USAGE_MEASURES, type Usage } from "../../lib/view/rows";
+import { rankedDomains } from "../traffic/destinations";
+import { actorRows, rankedActors } from "../traffic/runs";
+import { withSharing } from "./destinations";
+import { batchesOf, type ExportRequest } from "./request";
+
+const ACTORS_PER_LINK_BATCH = 200;
+
+const ACTOR_COLUMNS = columnsOf<Row<"actor" | "run" | "eval" | "task", never>>({
+  run: (row) => row.run,
+  client: (row) => (row.run === null ? row.actor : null),
+  eval: (row) => row.eval,
+  task: (row) => row.task,
+});
+
+type RunRow = ActorRow & { info: RunInfo | undefined };
+
+export function runsTable({ store, filter, params }: ExportRequest): ExportTable<RunRow> {
+  async function* pages() {
+    const active = await rankedActors(store, filter, choiceOf(params, "by", RUN_ORDER_NAMES));
+    for (const names of batchesOf(active)) {
+      const [rows, imported] = await Promise.all([actorRows(store, filter, names), store.runs({ names })]);
+      const infos = new Map(imported.map((info) => [info.run, info]));
+      yield rows.map((row) => Object.assign(row, { info: row.run === null ? undefined : infos.get(row.run) }));
+    }
+    for (const silent of batchesOf(await silentRuns(store, filter, new Set(active)))) {
+      yield silent.map((info) => ({
+        ...NO_USAGE,
+        actor: info.run,
+        run: info.run,
+        eval: info.eval,
+        task: info.task,
+        domains: 0,
+        info,
+      }));
+    }
+  }
+  const manifestColumns = columnsOf<RunRow>({
+    model: (row) => row.info?.model ?? null,
+    client_ip: (row) => row.info?.clientIp ?? null,
+    started_at: (row) => timeCell(row.info?.startedMs ?? null),
+    ended_at: (row) => timeCell(row.info?.endedMs ?? null),
+    destinations: (row) => row.domains,
+  });
+  return { columns: [...ACTOR_COLUMNS, ...manifestColumns, ...USAGE_COLUMNS], pages: pages() };
+}
+
+/** Imported runs without any event. A filter that asks anything of events, their time included, cannot select them. */
+async function silentRuns(store: EventReader, filter: EventFilter, active: Set<string>): Promise<RunInfo[]> {
+  const { scope: _, actors, evals, ...aboutEvents } = filter;
+  if (Object.keys(aboutEvents).length > 0) return [];
+  const imported = await store.runs({ names: actors });
+  return imported.filter((info) => !active.has(info.run) && (!evals || (info.eval !== null && evals.includes(info.eval))));
+}
+
+type LinkRow = Usage & Row<"actor" | "run" | "eval" | "task" | "domain", never> & { resource?: string | null };
+
+/** The fan-in graph with nothing grouped or folded: a row for each run and each domain or resource that it reached. */
+export function linksTable(request: ExportRequest): ExportTable<LinkRow> {
+  const { store, params } = request;
+  const selected = withSharing(request);
+  const byResource = choiceOf(params, "level", ["domains", "resources"]) === "resources";
+  async function* pages() {
+    const written =
+      firstValue(params, "written") === "true" && (await rankedDomains(store, selected, { by: "writes", only: "all", min: 1 }));
+    const filter = written ? { ...selected, domains: written } : selected;
+    for (const actors of batchesOf(await rankedActors(store, filter, "last_seen"), ACTORS_PER_LINK_BATCH)) {
+      yield await store.aggregate({
+        filter: { ...filter, actors },
+        by: ["actor", "run", "eval", "task", "domain", ...(byResource ? (["resource"] as const) : [])],
+        measures: USAGE_MEASURES,
+        orderBy: { key: "actor" },
+      });
+    }
+  }
+  const target = columnsOf<LinkRow>({
+    domain: (row) => row.domain,
+    ...(byResource && { resource: (row) => row.resource ?? null }),
+  });
+  return { columns: [...ACTOR_COLUMNS, ...target, ...USAGE_COLUMNS], pages: pages() };
+}

@@ -1,0 +1,12 @@
+import type { Workspace } from "../../db/workspace";
+import { messageOf } from "../../lib/errors";
+import { type Health, healthOf } from "../../lib/health/health";
+import { SECOND_MS } from "../../lib/time/periods";
+
+export async function checkHealth({ store, settings }: Workspace, nowMs: number): Promise<Health> {
+  try {
+    return healthOf(await store.workers(), nowMs, settings.server.stalled_after_seconds * SECOND_MS);
+  } catch (error) {
+    return { status: "unavailable", problems: [messageOf(error)], workers: [] };
+  }
+}

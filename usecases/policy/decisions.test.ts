@@ -1,0 +1,111 @@
+import { describe, expect, it } from "vitest";
+import { releaseRun, stoppedRuns, stopRun } from "../../db/policy/run-stops";
+import { adoptPolicy, getVersion, isPolicyActive, listVersions, newestVersion, withdrawPolicy } from "../../db/policy/versions";
+import { decideWrites, listWriteDecisions } from "../../db/policy/write-decisions";
+import { outbox } from "../../db/schema/notifications";
+import { aRun, testWorkspace } from "../../db/testing/workspace";
+import { diffPolicies, groupChanges } from "../../lib/policy/diff";
+import { standingAt } from "../../lib/policy/write-decision";
+import { at } from "./testing/traffic";
+
+const FIRST = "# ours\ndefault:\n  read: [a.example, b.example]\n";
+const SECOND = "default:\n  read: [B.example]\nevals:\n  qa: { read: anywhere }\n";
+const revision = (fields = {}) => ({ author: "reviewer", note: "", nowMs: at(0), ...fields });
+
+describe("versions", () => {
+  it("keep their text, and say what changed in meaning", () => {
+    const { db } = testWorkspace();
+    adoptPolicy(db, FIRST, "p", revision());
+    adoptPolicy(db, SECOND, "p", revision());
+    expect(getVersion(db, 1).yaml).toBe(FIRST);
+    expect(listVersions(db)[0].outline).toMatchObject({ added: 1, removed: 1 });
+    expect(groupChanges(diffPolicies(getVersion(db, 1).policy, getVersion(db, 2).policy), 5)).toEqual([
+      { section: null, key: "read", added: 0, removed: 1, first: [{ change: "removed", entry: "a.example" }] },
+      { section: "qa", key: "read", added: 1, removed: 0, first: [{ change: "added", entry: "anywhere" }] },
+    ]);
+  });
+
+  it("stay as they are for an invalid file, the same text, or an edit that missed a newer version", () => {
+    const { db } = testWorkspace();
+    adoptPolicy(db, FIRST, "p", revision());
+    expect(() => adoptPolicy(db, "default:\n  read: [a.example:80]", "p", revision())).toThrow(/^p:2: /);
+    expect(adoptPolicy(db, FIRST, "p", revision())).toEqual({ version: 1, changed: false });
+    expect(() => adoptPolicy(db, SECOND, "p", revision({ basedOn: 0 }))).toThrow("saved version 1 in the meantime");
+    expect(newestVersion(db)).toMatchObject({ version: 1, yaml: FIRST });
+  });
+
+  it("stay in order of time when a clock is behind, and end with a withdrawal", () => {
+    const { db } = testWorkspace();
+    adoptPolicy(db, FIRST, "p", revision({ nowMs: at(1) }));
+    expect(isPolicyActive(db)).toBe(true);
+    withdrawPolicy(db, revision({ nowMs: at(0) }));
+    expect(newestVersion(db)).toMatchObject({ version: 2, atMs: at(1), policy: null });
+    expect(isPolicyActive(db)).toBe(false);
+  });
+});
+
+describe("decisions on writes", () => {
+  const decision = (fields) => ({
+    domain: "a.example",
+    decision: "approved",
+    reason: "r",
+    author: "a",
+    atMs: at(0),
+    days: 2,
+    ...fields,
+  });
+
+  it("stand until they expire, are replaced or are withdrawn, and an older one does not come back", () => {
+    const { db } = testWorkspace();
+    decideWrites(db, decision({ days: 30 }));
+    decideWrites(db, decision({ decision: "refused", atMs: at(1), days: 1 }));
+    decideWrites(db, decision({ atMs: at(3) }));
+    decideWrites(db, decision({ decision: "withdrawn", atMs: at(4) }));
+    const standing = [0, 1, 2, 3, 4].map((day) => standingAt(listWriteDecisions(db), at(day))[0]?.decision);
+    expect(standing).toEqual(["approved", "refused", undefined, "approved", undefined]);
+  });
+
+  it.each([
+    [{ reason: " " }, "reason"],
+    [{ days: null }, "expiry"],
+    [{ days: 9999 }, "expiry"],
+    [{ domain: "a.example\nhttp_access allow all" }, "not a name"],
+  ])("refuse %j", (fields, cause) => {
+    expect(() => decideWrites(testWorkspace().db, decision(fields))).toThrow(cause);
+  });
+});
+
+describe("stopping a run", () => {
+  const order = { run: "qa-1.example", reason: "wrote to the wiki", author: "reviewer", atMs: at(0), alertId: "abc" };
+  const webhook = (name, send) => ({ name, url: "http://127.0.0.1/", secret: "0123456789abcdef", send });
+
+  it("records who and why, and queues one message for each receiver of stops", async () => {
+    const workspace = testWorkspace({
+      notifications: { webhooks: [webhook("harness", ["run_stops"]), webhook("chat", ["alerts"])] },
+    });
+    await workspace.store.saveRuns([aRun(order.run, { eval: "qa" })]);
+    await stopRun(workspace, order);
+    await stopRun(workspace, { ...order, author: "second" });
+
+    expect(stoppedRuns(workspace.db)).toEqual([
+      { ...order, action: "stopped", deliveries: [expect.objectContaining({ webhook: "harness", deliveredMs: null })] },
+    ]);
+    const bodies = workspace.db
+      .select()
+      .from(outbox)
+      .all()
+      .map(({ body }) => JSON.parse(body));
+    expect(bodies).toMatchObject([
+      { type: "run.stop", data: { run: order.run, eval: "qa", stopped_by: "reviewer", alert: "abc" } },
+    ]);
+  });
+
+  it("needs a reason, works without a webhook, and can be taken back", async () => {
+    const workspace = testWorkspace();
+    await expect(stopRun(workspace, { ...order, reason: "" })).rejects.toThrow("reason");
+    await stopRun(workspace, order);
+    expect(stoppedRuns(workspace.db, order.run)[0].deliveries).toEqual([]);
+    releaseRun(workspace.db, order);
+    expect(stoppedRuns(workspace.db)).toEqual([]);
+  });
+});
