@@ -1,11 +1,11 @@
 import type { ReactNode } from "react";
 import { ConnectFirstLog } from "../components/shell/connect-first-log";
-import type { Workspace } from "../db/workspace";
 import type { Period } from "../lib/time/periods";
 import { loggedPeriod } from "../lib/view/history";
 import type { Params } from "../lib/view/params";
 import { type RangeName, selectionOf, type View } from "../lib/view/view";
 import { fleetOf } from "../usecases/traffic/fleet";
+import type { Workspace } from "../usecases/workspace";
 import { storePage } from "./store-page";
 import { getWorkspace } from "./workspace";
 

@@ -1,5 +1,4 @@
-import { makeCommitsDurable } from "../db/database";
-import { openWorkspace, type Workspace } from "../db/workspace";
+import { openServerWorkspace, type Workspace } from "../usecases/workspace";
 import { currentIdentity } from "./identity";
 
 // Next loads this module once for each of its bundles, and they must share one connection.
@@ -8,15 +7,9 @@ const shared = globalThis as { egresscopeWorkspace?: Promise<Workspace> };
 /** Gives data only to a request that passed the gate. Reading the request also keeps the build from opening a database. */
 export async function getWorkspace(): Promise<Workspace> {
   await currentIdentity();
-  shared.egresscopeWorkspace ??= openForDecisions().catch((error: unknown) => {
+  shared.egresscopeWorkspace ??= openServerWorkspace({}, process.env.EGRESSCOPE_QUESTION_THREAD).catch((error: unknown) => {
     shared.egresscopeWorkspace = undefined;
     throw error;
   });
   return shared.egresscopeWorkspace;
-}
-
-async function openForDecisions(): Promise<Workspace> {
-  const workspace = await openWorkspace({}, process.env.EGRESSCOPE_QUESTION_THREAD);
-  makeCommitsDurable(workspace.db);
-  return workspace;
 }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import type { Command } from "commander";
-import type { WorkspaceOptions } from "../../db/workspace";
 import { InputError, UsageError } from "../../lib/errors";
+import type { WorkspaceOptions } from "../../usecases/workspace";
 import { addCommand } from "../command";
 import { addReadingOptions, type ReadingOptions, readingArguments } from "../reading-options";
 import { addListenOptions, type ListenOptions } from "../server/listen-options";

@@ -2,9 +2,8 @@ import { existsSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { packageRoot } from "../../db/package-root";
-import { databasePath, type WorkspaceOptions } from "../../db/workspace";
 import { InputError } from "../../lib/errors";
+import { databasePath, packageRoot, type WorkspaceOptions } from "../../usecases/workspace";
 
 interface PagesOptions extends WorkspaceOptions {
   url: string;
