@@ -1,4 +1,3 @@
-import "./head-start";
 import { Command, CommanderError } from "commander";
 import { messageOf, UsageError } from "../lib/errors";
 import packageJson from "../package.json";

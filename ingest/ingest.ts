@@ -1,7 +1,6 @@
 import { checkpointInBackground } from "../db/background-checkpoints";
 import type { Workspace } from "../db/workspace";
 import { sumOf } from "../lib/collections";
-import { FIELD, ROW_WIDTH } from "../lib/event/packed-events";
 import { SECOND_MS } from "../lib/time/periods";
 import { FileAccountant, type FileReport } from "./file-account";
 import { type Input, listInputs } from "./inputs";
@@ -18,8 +17,6 @@ export interface IngestWatcher {
   onFile?(report: FileReport): void;
   /** Standard input has nothing more for now. */
   onPause?(): Promise<void>;
-  /** A batch of the last file is stored, whose last line has this time. `eventsLeft` is an estimate from the file's size. */
-  onLastFileStored?(events: number, reachedMs: number, eventsLeft: number): Promise<void>;
   /** Wraps each commit. */
   guard?(commit: () => Promise<void>): Promise<void>;
   /** Ends the reading after the current batch. */
@@ -54,24 +51,18 @@ export async function ingestInputs(
       const account = new FileAccountant(workspace.store, path);
       const steps = readers.read({ ...jobOptions, path: absolutePath }, stats?.size ?? 0);
       account.error = error ?? null;
-      let eventsLeft = 0;
       while (!error && !watcher.stop?.aborted) {
         const step = await account.next(steps);
         if (!step) break;
         if (step.type === "paused") await watcher.onPause?.();
         else if (step.type === "batch") {
           await guard(() => account.apply(step));
-          const { count, numbers } = step.batch.events;
+          const { count } = step.batch.events;
           storedEvents += count;
           if (storedEvents > BULK_EVENTS && stats) endCheckpoints ??= checkpointInBackground(workspace.db);
-          const reachedMs = numbers[(count - 1) * ROW_WIDTH + FIELD.timeMs];
-          eventsLeft = Math.max(0, eventsLeft - count);
-          const isLast = reports.length === inputs.length - 1;
-          if (isLast && reachedMs !== undefined) await watcher.onLastFileStored?.(count, reachedMs, eventsLeft);
         } else if (step.type !== "progress") await account.apply(step);
         else {
           const { records } = account.counts;
-          eventsLeft = records * ((stats?.size ?? 0) / Math.max(1, step.fileBytes) - 1);
           watcher.onProgress?.({ path, doneBytes: doneBytes + step.fileBytes, totalBytes, records: doneRecords + records });
         }
       }
@@ -87,12 +78,9 @@ export async function ingestInputs(
   return reports;
 }
 
-export function settlingPacer(): Pacer {
-  return new Pacer(3 * SECOND_MS, 0.15);
-}
-
 /** A guard that lets open pages fill up during a long ingest, in time that would be spent waiting for the reader. */
-export function settlingNowAndThen({ store }: Workspace, pacer = settlingPacer()): NonNullable<IngestWatcher["guard"]> {
+export function settlingNowAndThen({ store }: Workspace): NonNullable<IngestWatcher["guard"]> {
+  const pacer = new Pacer(3 * SECOND_MS, 0.15);
   return async (commit) => {
     await commit();
     await pacer.runIfDue(() => store.settle());

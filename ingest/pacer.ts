@@ -10,11 +10,6 @@ export class Pacer {
     this.#dueMs = performance.now() + firstDelayMs;
   }
 
-  /** For when the work has just been done in some other way. */
-  putOff(): void {
-    this.#dueMs = Math.max(this.#dueMs, performance.now() + this.intervalMs);
-  }
-
   async runIfDue(work: () => Promise<unknown>): Promise<void> {
     const startMs = performance.now();
     if (startMs < this.#dueMs) return;

@@ -7,7 +7,6 @@ const ENTRIES = {
   cli: "cli/main.ts",
   "reader-thread": "ingest/read/reader-thread.ts",
   "checkpoint-thread": "db/checkpoint-thread.ts",
-  "judge-thread": "ingest/detection/judge-thread.ts",
   "question-thread": "db/sqlite/threads/question-thread.ts",
 };
 

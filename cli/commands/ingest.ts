@@ -4,15 +4,12 @@ import { countAlerts } from "../../db/alerts/find-alerts";
 import { waitingForStore } from "../../db/wait-for-store";
 import type { Workspace, WorkspaceOptions } from "../../db/workspace";
 import { analyse } from "../../ingest/analyse";
-import { AnalysisAhead } from "../../ingest/detection/analysis-ahead";
-import { threadedJudge } from "../../ingest/detection/threaded-judge";
 import type { FileReport } from "../../ingest/file-account";
 import { follow, sendNotifications } from "../../ingest/follow/follow";
 import { type ReportState, withHeartbeat } from "../../ingest/heartbeat";
-import { type IngestWatcher, ingestPaths, settlingNowAndThen, settlingPacer } from "../../ingest/ingest";
+import { type IngestWatcher, ingestPaths, settlingNowAndThen } from "../../ingest/ingest";
 import { Pacer } from "../../ingest/pacer";
 import { STANDARD_INPUT } from "../../ingest/read/read-file";
-import { tuneProcess } from "../../ingest/tune-process";
 import { withWriterLock } from "../../ingest/writer-lock";
 import { UsageError } from "../../lib/errors";
 import { counted } from "../../lib/text/printable";
@@ -42,7 +39,6 @@ export function registerIngest(program: Command): void {
       if (paths.length === 0 && !flags.follow) throw new UsageError("Name a log file, a folder, or - for standard input.");
       const isPiped = paths.includes(STANDARD_INPUT);
       if (flags.follow && isPiped && paths.length > 1) throw new UsageError("--follow takes either standard input or paths.");
-      tuneProcess();
       const isFollowing = flags.follow && !isPiped;
       const stop = stopSignal();
       await withWorkspace(flags, (opened) => {
@@ -100,20 +96,14 @@ async function followPaths(
 async function readOnce(workspace: Workspace, paths: string[], flags: IngestFlags, reportState: ReportState): Promise<void> {
   const locked = <Result>(work: () => Promise<Result>) => withWriterLock(workspace, LABEL, say, work);
   const isPiped = paths.includes(STANDARD_INPUT);
-  const judge = flags.detect && !isPiped ? threadedJudge(workspace) : null;
-  const ahead = judge && new AnalysisAhead(workspace, judge);
   const detect = async () => {
-    if (flags.detect) await locked(() => (ahead?.hasBegun ? ahead.finish() : analyse(workspace)));
+    if (flags.detect) await locked(() => analyse(workspace));
   };
-  const settling = settlingPacer();
-  const guard = flags.detect ? settlingNowAndThen(workspace, settling) : (commit: () => Promise<void>) => commit();
+  const guard = flags.detect ? settlingNowAndThen(workspace) : (commit: () => Promise<void>) => commit();
   const whilePiped = new Pacer(5 * SECOND_MS, 0.2, flags.follow ? 0 : undefined);
   const watcher: IngestWatcher = {
     ...terminalWatcher(),
     guard: (commit) => locked(() => guard(commit)),
-    async onLastFileStored(events, reachedMs, eventsLeft) {
-      if (await ahead?.onStored(events, reachedMs, eventsLeft)) settling.putOff();
-    },
     onPause: () => whilePiped.runIfDue(() => detect().then(() => sendNotifications(workspace, say))),
   };
   const work = async () => {
@@ -123,7 +113,7 @@ async function readOnce(workspace: Workspace, paths: string[], flags: IngestFlag
     return reports;
   };
   // A pipe may never end, so it takes turns with other writers.
-  const reports = await (isPiped ? work() : locked(() => work().finally(() => ahead?.close())));
+  const reports = await (isPiped ? work() : locked(work));
 
   if (flags.json) printJson(reports);
   if (reports.length === 0) say("There are no log files there.");

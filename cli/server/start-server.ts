@@ -4,7 +4,6 @@ import type { AddressInfo } from "node:net";
 import { newSecret } from "../../db/auth/secrets";
 import { hasValidToken } from "../../db/auth/tokens";
 import { closeWorkspace, openWorkspace, type Workspace, type WorkspaceOptions } from "../../db/workspace";
-import { keepHeapsSmall } from "../../ingest/tune-process";
 import { exposureOf } from "../../lib/auth/exposure";
 import { InputError, messageOf } from "../../lib/errors";
 import { say } from "../command";
@@ -23,7 +22,6 @@ const SIGN_IN_NOTES = { none: "", tokens: " (sign-in by token)", proxy: " (sign-
 /** Migrates the database, serves the dashboard behind the gate, and says where. */
 export async function startServer(options: WorkspaceOptions & ListenOptions): Promise<RunningServer> {
   const { host = DEFAULT_HOST, port = DEFAULT_PORT } = options;
-  keepHeapsSmall();
   const workspace = await openWorkspace(options);
   const server = createServer({ requestTimeout: 60_000, headersTimeout: 20_000 });
   const close = async () => {

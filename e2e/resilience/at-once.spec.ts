@@ -1,6 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { open, readdir } from "node:fs/promises";
-import { constants, getPriority } from "node:os";
+import { open } from "node:fs/promises";
 import { confirmIncident } from "../support/decide";
 import { fleetLog } from "../support/fleet";
 import { inspect, integrityOf } from "../support/sqlite";
@@ -40,16 +39,6 @@ test("triage succeeds during a bulk ingest", async ({ egresscope, page }) => {
   await confirmIncident(page, "Decided under load");
   await ingest.finish();
   expect(await egresscope.exported("alerts")).toContainEqual(expect.objectContaining({ id, state: "incident" }));
-});
-
-test("every thread of an ingest gives way to the dashboard", async ({ egresscope }) => {
-  test.skip(process.platform !== "linux", "Only Linux has a priority for each thread.");
-  await egresscope.run(["ingest", egresscope.write("access.log", squidLog(messageBoard()))]);
-  const ingest = await startEndlessIngest(egresscope);
-  const priorities = (await readdir(`/proc/${ingest.pid}/task`)).map((thread) => getPriority(Number(thread)));
-  await ingest.finish();
-  expect(priorities.length).toBeGreaterThan(1);
-  expect(Math.min(...priorities)).toBeGreaterThanOrEqual(constants.priority.PRIORITY_BELOW_NORMAL);
 });
 
 test("a backup during ingest holds whole batches, with their totals and their account", async ({ egresscope }) => {

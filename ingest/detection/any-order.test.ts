@@ -13,8 +13,6 @@ import { egressLine, flowLines, lookupLines, MANIFEST_HEADER, manifestLine } fro
 import { Random } from "../demo/random";
 import { ingestPaths } from "../ingest";
 import { importRuns } from "../runs/import-runs";
-import { AnalysisAhead } from "./analysis-ahead";
-import { createDayJudge } from "./judge";
 
 const folder = mkdtempSync(join(tmpdir(), "egresscope-order-"));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -68,43 +66,7 @@ async function signalsAfter(steps, manifest) {
   return signalsSince(workspace.db, 0).sort(bySequence);
 }
 
-/** Reads the other logs, and then the proxy's as if it were one long file, a day to a batch. */
-async function signalsAhead(batches, others, manifest) {
-  const workspace = testWorkspace();
-  await importRuns(workspace, [manifest]);
-  for (const { path, name } of others) await ingestPaths(workspace, [path], { source: name });
-  const judge = createDayJudge(workspace.store, workspace.settings);
-  const dockets = [];
-  const recording = (docket) => {
-    dockets.push(docket);
-    return judge(docket);
-  };
-  const ahead = new AnalysisAhead(workspace, { judge: recording, close: async () => {} }, 1);
-  const watcher = { onLastFileStored: (events, reachedMs) => ahead.onStored(events, reachedMs) };
-  for (const { path, name } of batches) await ingestPaths(workspace, [path], { source: name, watcher });
-  await ahead.finish();
-  return { signals: signalsSince(workspace.db, 0).sort(bySequence), starts: dockets.map(({ start }) => start !== null) };
-}
-
 const { manifest, files } = writeDays();
-
-test("days that are judged while later ones are stored end in the same signals", async () => {
-  const proxy = files.filter(({ name }) => name === "proxy.log");
-  const atOnce = await signalsAfter([manifest, proxy], manifest);
-  const inOrder = await signalsAhead(proxy, [], manifest);
-  expect(inOrder.signals).toEqual(atOnce);
-  expect(inOrder.starts.length).toBeGreaterThan(3);
-  expect(inOrder.starts.filter(Boolean)).toHaveLength(1);
-
-  const withLateDay = await signalsAhead(proxy.toSpliced(20, 1).toSpliced(40, 0, proxy[20]), [], manifest);
-  expect(withLateDay.signals).toEqual(atOnce);
-  expect(withLateDay.starts.filter(Boolean)).toHaveLength(2);
-});
-
-test("nothing is judged ahead while another log's later days are stored", async () => {
-  const [proxy, flows] = ["proxy.log", "flow.log"].map((log) => files.filter(({ name }) => name === log));
-  expect((await signalsAhead(proxy.slice(0, 15), flows.slice(-1), manifest)).starts).toEqual([true]);
-});
 
 test("day by day, all at once and in shuffled files end in the same signals", async () => {
   const atOnce = await signalsAfter([manifest, files], manifest);

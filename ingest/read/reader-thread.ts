@@ -3,7 +3,6 @@ import { type MessagePort, parentPort } from "node:worker_threads";
 import { messageOf, UsageError } from "../../lib/errors";
 import { Normaliser } from "../../lib/event/normalise";
 import { AddressBook } from "../../lib/reconcile/address-book";
-import { yieldToStoring } from "../tune-process";
 import { BatchMemory } from "./batch-memory";
 import { eventSender } from "./entry-link";
 import { readFile } from "./read-file";
@@ -13,7 +12,6 @@ import type { FromThread, ThreadData, ToThread } from "./thread-messages";
 /** Enough to keep both threads busy, in bounded memory. */
 const BATCHES_AHEAD = 4;
 
-yieldToStoring();
 const port = parentPort as MessagePort;
 const inbox = on(port, "message");
 const [{ settings, leases }] = (await inbox.next()).value as [ThreadData];

@@ -14,23 +14,11 @@ export interface ReaderThread {
   inbox: AsyncIterator<unknown[]>;
 }
 
-let waiting: ReaderThread | null = null;
-
 export function isWorthAThread(sizeBytes: number): boolean {
   return sizeBytes >= THREAD_WORTHY_BYTES && existsSync(THREAD_SCRIPT);
 }
 
 export function startReader(): ReaderThread {
-  const early = waiting;
-  waiting = null;
-  early?.worker.ref();
-  if (early) return early;
   const worker = new Worker(THREAD_SCRIPT, { resourceLimits: THREAD_LIMITS });
   return { worker, inbox: on(worker, "message") };
-}
-
-/** Starts the thread that `startReader` will give next. Should nobody ask for it, it lets the process end. */
-export function startReaderEarly(): void {
-  waiting = startReader();
-  waiting.worker.unref();
 }
