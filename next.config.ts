@@ -11,6 +11,8 @@ const config: NextConfig = {
   serverExternalPackages: ["better-sqlite3"],
   // `npm test` runs the type checker. Next rewrites its tsconfig unless that extends another.
   typescript: { ignoreBuildErrors: true, tsconfigPath: "tsconfig.next.json" },
+  // Tracing lists the files that a standalone build would copy, which is slow and of no use to the package.
+  outputFileTracingExcludes: { "**": ["**"] },
 };
 
 export default config;

@@ -8,7 +8,7 @@ export default defineConfig({
   // The timeouts only end a hang. No test measures speed, and all must pass on a busy machine with two cores.
   timeout: 360_000,
   expect: { timeout: 45_000 },
-  workers: 1,
+  workers: 2,
   forbidOnly: Boolean(process.env.CI),
   reporter: process.env.PLAYWRIGHT_JSON_OUTPUT_FILE ? [["list"], ["json"]] : "list",
   use: {

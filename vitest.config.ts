@@ -12,6 +12,8 @@ export default defineConfig({
           name: "unit",
           include: [`${SOURCE}/*.test.{ts,tsx}`],
           exclude: [...configDefaults.exclude, SERVICE_TESTS],
+          // Loading the product's modules again for each file would take longer than most files' tests.
+          isolate: false,
           ...timeouts,
         },
       },

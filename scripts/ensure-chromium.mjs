@@ -8,7 +8,8 @@ export function ensureChromium() {
   if (findChromium() || hasPlaywrightChromium()) return;
   console.error("No Chromium was found. Installing one.");
   if (attempt(tool("playwright"), ["install", "--no-shell", "chromium"])) return;
-  if (aptGet("update") && aptGet("install", "--yes", "--no-install-recommends", "chromium", "fonts-liberation")) return;
+  const install = (browser) => aptGet("install", "--yes", "--no-install-recommends", browser, "fonts-liberation");
+  if (aptGet("update") && (install("chromium-headless-shell") || install("chromium"))) return;
   console.error("Cannot install Chromium. Install it or Chrome yourself, and put it on PATH or name it in EGRESSCOPE_CHROMIUM.");
   process.exit(1);
 }

@@ -1,8 +1,18 @@
+import { Egresscope } from "../support/egresscope";
 import { expect, test } from "../support/test";
 import { card, downloadRows, figure, serveTwoWeeks } from "./explore-steps";
 
-test("the overview compares the last week with the one before, and says what it could not see", async ({ page, egresscope }) => {
-  await page.goto((await serveTwoWeeks(egresscope)).url);
+// These tests only read, so one server does for all.
+let egresscope: Egresscope;
+let url: string;
+test.beforeAll(async () => {
+  egresscope = new Egresscope();
+  ({ url } = await serveTwoWeeks(egresscope));
+});
+test.afterAll(() => egresscope.dispose());
+
+test("the overview compares the last week with the one before, and says what it could not see", async ({ page }) => {
+  await page.goto(url);
   await expect(card(page, "Filters")).toContainText("9 Mar – 15 Mar 2026 UTC");
   await expect(card(page, "Open alerts")).toContainText("quiet-garden.example");
   await expect(figure(page, "Requests")).toHaveText(["135", /×9\.6/]);
@@ -13,8 +23,8 @@ test("the overview compares the last week with the one before, and says what it 
   await expect(card(page, "New destinations")).not.toContainText("hub.example");
 });
 
-test("filters are set by clicking, follow the navigation, and apply to the export", async ({ page, egresscope }) => {
-  await page.goto((await serveTwoWeeks(egresscope)).url);
+test("filters are set by clicking, follow the navigation, and apply to the export", async ({ page }) => {
+  await page.goto(url);
   await card(page, "Traffic")
     .getByRole("link", { name: /likely write/ })
     .click();
@@ -36,8 +46,8 @@ test("filters are set by clicking, follow the navigation, and apply to the expor
   await expect(page.getByRole("heading", { name: "10 events" })).toBeVisible();
 });
 
-test("a click on a bar narrows the time, and the dialog brings in internal destinations", async ({ page, egresscope }) => {
-  await page.goto(`${(await serveTwoWeeks(egresscope)).url}/events?range=30d`);
+test("a click on a bar narrows the time, and the dialog brings in internal destinations", async ({ page }) => {
+  await page.goto(`${url}/events?range=30d`);
   const bar = page.locator('rect[fill="var(--color-likely-write)"]:not([height="0"])');
   await bar.hover();
   await expect(page.getByRole("status").filter({ hasText: "10 Mar 2026 UTC" })).toContainText("likely write40");
@@ -55,8 +65,8 @@ test("a click on a bar narrows the time, and the dialog brings in internal desti
   ]);
 });
 
-test("destinations are ranked, bucketed and exported, with denied traffic apart", async ({ page, egresscope }) => {
-  await page.goto(`${(await serveTwoWeeks(egresscope)).url}/destinations`);
+test("destinations are ranked, bucketed and exported, with denied traffic apart", async ({ page }) => {
+  await page.goto(`${url}/destinations`);
   const ranked = card(page, "Ranking")
     .getByRole("list", { name: /^Ranked/ })
     .getByRole("listitem");
@@ -72,8 +82,8 @@ test("destinations are ranked, bucketed and exported, with denied traffic apart"
   await expect(ranked).toHaveText([/quiet-garden.*40/]);
 });
 
-test("the fan-in graph groups, expands, goes down to resources and leads to a run", async ({ page, egresscope }) => {
-  await page.goto(`${(await serveTwoWeeks(egresscope)).url}/fan-in`);
+test("the fan-in graph groups, expands, goes down to resources and leads to a run", async ({ page }) => {
+  await page.goto(`${url}/fan-in`);
   const [left, right] = [page.getByRole("list", { name: "Runs" }), page.getByRole("list", { name: "Destinations" })];
   await expect(left.getByRole("link")).toHaveCount(2);
   await expect(page.getByText(/Folded away.*hub\.example/)).toBeVisible();
@@ -91,8 +101,7 @@ test("the fan-in graph groups, expands, goes down to resources and leads to a ru
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("run-35");
 });
 
-test("a run shows what it touched, who it met and how it was identified", async ({ page, egresscope }) => {
-  const { url } = await serveTwoWeeks(egresscope);
+test("a run shows what it touched, who it met and how it was identified", async ({ page }) => {
   await page.goto(`${url}/runs/run-1`);
   await expect(card(page, "Who it met")).toContainText("run-1");
   await expect(card(page, "Destinations that its peers did not use").getByRole("link")).toHaveText([
@@ -111,8 +120,8 @@ test("a run shows what it touched, who it met and how it was identified", async 
   for (const path of ["/runs/nobody", "/destinations/nowhere.example"]) expect((await page.goto(url + path))?.status()).toBe(404);
 });
 
-test("a destination has its hosts, resources and runs, and a host's address leads to it", async ({ page, egresscope }) => {
-  await page.goto(`${(await serveTwoWeeks(egresscope)).url}/destinations/wiki.quiet-garden.example`);
+test("a destination has its hosts, resources and runs, and a host's address leads to it", async ({ page }) => {
+  await page.goto(`${url}/destinations/wiki.quiet-garden.example`);
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("quiet-garden.example");
   await expect(card(page, "Hosts")).toContainText("wiki.quiet-garden.example");
   await expect(card(page, "Signals and decisions")).toBeVisible();
@@ -125,8 +134,8 @@ test("a destination has its hosts, resources and runs, and a host's address lead
   await expect(page.getByRole("table", { name: "Events" }).getByRole("row")).toHaveCount(31);
 });
 
-test("writes are listed by method, beside the destinations where one would not show", async ({ page, egresscope }) => {
-  await page.goto(`${(await serveTwoWeeks(egresscope)).url}/writes`);
+test("writes are listed by method, beside the destinations where one would not show", async ({ page }) => {
+  await page.goto(`${url}/writes`);
   const cells = card(page, "Written to")
     .getByRole("row", { name: /quiet-garden/ })
     .getByRole("cell");
@@ -134,8 +143,7 @@ test("writes are listed by method, beside the destinations where one would not s
   await expect(card(page, "Where a write would not show")).toContainText("sealed.example");
 });
 
-test("every export link on every page gives a table", async ({ page, egresscope }) => {
-  const { url } = await serveTwoWeeks(egresscope);
+test("every export link on every page gives a table", async ({ page }) => {
   const paths = [
     "/",
     "/destinations",
