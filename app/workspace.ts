@@ -1,4 +1,4 @@
-import { openServerWorkspace, type Workspace } from "../usecases/workspace";
+import { openServerWorkspace, type Workspace, withLatestSettings } from "../usecases/workspace";
 import { currentIdentity } from "./identity";
 
 // Next loads this module once for each of its bundles, and they must share one connection.
@@ -11,5 +11,7 @@ export async function getWorkspace(): Promise<Workspace> {
     shared.egresscopeWorkspace = undefined;
     throw error;
   });
-  return shared.egresscopeWorkspace;
+  const workspace = withLatestSettings(await shared.egresscopeWorkspace);
+  shared.egresscopeWorkspace = Promise.resolve(workspace);
+  return workspace;
 }

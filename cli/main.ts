@@ -14,6 +14,7 @@ import { registerPrune } from "./commands/prune";
 import { registerReprocess } from "./commands/reprocess";
 import { registerRuns } from "./commands/runs";
 import { registerServe } from "./commands/serve";
+import { registerSettings } from "./commands/settings";
 import { registerToken } from "./commands/token";
 
 const COMMANDS = [
@@ -25,6 +26,7 @@ const COMMANDS = [
   registerCheck,
   registerNotify,
   registerPolicy,
+  registerSettings,
   registerReprocess,
   registerPrune,
   registerBackup,

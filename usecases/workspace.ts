@@ -1,11 +1,28 @@
 // How commands and pages come by a workspace, which they then hand to the other use cases.
 import { checkDatabase, makeCommitsDurable } from "../db/database";
-import { closeWorkspace, databasePath, openWorkspace, type Workspace, type WorkspaceOptions } from "../db/workspace";
+import {
+  closeWorkspace,
+  databasePath,
+  openWorkspace,
+  type Workspace,
+  type WorkspaceOptions,
+  withStoredSettings,
+} from "../db/workspace";
 import { explainWriteFailure } from "../db/write-failure";
+import { adoptSettings } from "./settings/settings";
 
 export { packageRoot } from "../db/package-root";
 export { waitingForStore } from "../db/wait-for-store";
-export { closeWorkspace, databasePath, loadSettings, type Workspace, type WorkspaceOptions } from "../db/workspace";
+export {
+  closeWorkspace,
+  configPath,
+  databasePath,
+  loadSettings,
+  type Workspace,
+  type WorkspaceOptions,
+  withLatestSettings,
+  withStoredSettings,
+} from "../db/workspace";
 
 /** Opens the workspace for one command, creating or upgrading its database if need be. */
 export async function withWorkspace<T>(options: WorkspaceOptions, work: (workspace: Workspace) => Promise<T>): Promise<T> {
@@ -19,6 +36,15 @@ export async function withWorkspace<T>(options: WorkspaceOptions, work: (workspa
   }
 }
 
+/** For a command that changes events or alerts. It adopts the configuration file, if one is named. */
+export function withAdoptedSettings<T>(
+  options: WorkspaceOptions,
+  say: (message: string) => void,
+  work: (workspace: Workspace) => Promise<T>,
+): Promise<T> {
+  return withWorkspace(options, (workspace) => work(adoptSettings(workspace, options, say)));
+}
+
 /** For a command that a mistyped path would mislead: it fails, and leaves no empty database behind. */
 export function withExistingWorkspace<T>(options: WorkspaceOptions, work: (workspace: Workspace) => Promise<T>): Promise<T> {
   checkDatabase(databasePath(options));
@@ -29,5 +55,5 @@ export function withExistingWorkspace<T>(options: WorkspaceOptions, work: (works
 export async function openServerWorkspace(...how: Parameters<typeof openWorkspace>): Promise<Workspace> {
   const workspace = await openWorkspace(...how);
   makeCommitsDurable(workspace.db);
-  return workspace;
+  return withStoredSettings(workspace);
 }

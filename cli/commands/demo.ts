@@ -3,13 +3,14 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Command } from "commander";
 import { createDemoFleet } from "../../ingest/demo/create-fleet";
-import { fillWithDemo, holdsDemo, writeDemoConfig } from "../../ingest/demo/demo";
+import { fillWithDemo, holdsDemo, refuseRealData, writeDemoConfig } from "../../ingest/demo/demo";
 import { CURVE_CREDIT } from "../../ingest/demo/wiki-curve";
 import { writeFleet } from "../../ingest/demo/write-fleet";
 import { withWriterLock } from "../../ingest/writer-lock";
 import { InputError } from "../../lib/errors";
 import { CLICKHOUSE_URL_VARIABLE } from "../../lib/store/clickhouse-settings";
 import { counted } from "../../lib/text/printable";
+import { adoptSettings } from "../../usecases/settings/settings";
 import type { WorkspaceOptions } from "../../usecases/workspace";
 import { addCommand, say, withWorkspace } from "../command";
 import { addListenOptions, type ListenOptions } from "../server/listen-options";
@@ -46,7 +47,9 @@ async function serveDemo(flags: DemoFlags): Promise<void> {
   const folder = mkdtempSync(join(tmpdir(), "egresscope-demo-"));
   try {
     const options = { ...flags, db: flags.db ?? join(folder, "demo.db"), config: writeDemoConfig(folder, flags.config) };
-    await withWorkspace(options, async (workspace) => {
+    await withWorkspace(options, async (opened) => {
+      await refuseRealData(opened);
+      const workspace = adoptSettings(opened, options, () => {});
       if (holdsDemo(workspace)) return say(`Using the demo that is in ${options.db}.`);
       say("Writing and reading ten weeks of synthetic logs.");
       await withWriterLock(workspace, "egresscope demo", say, () => fillWithDemo(workspace, folder, Date.now(), stopping.signal));

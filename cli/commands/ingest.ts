@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { countAlerts } from "../../db/alerts/find-alerts";
 import { waitingForStore } from "../../db/wait-for-store";
 import type { Workspace, WorkspaceOptions } from "../../db/workspace";
@@ -15,6 +15,8 @@ import { UsageError } from "../../lib/errors";
 import { counted } from "../../lib/text/printable";
 import { SECOND_MS } from "../../lib/time/periods";
 import { OPEN_STATES } from "../../lib/triage/alert-record";
+import { adoptSettings } from "../../usecases/settings/settings";
+import { withStoredSettings } from "../../usecases/workspace";
 import { addCommand, say, withWorkspace } from "../command";
 import { terminalWatcher } from "../ingest-report";
 import { addReadingOptions, type ReadingOptions, readingOptionsOf } from "../reading-options";
@@ -24,6 +26,7 @@ interface IngestFlags extends WorkspaceOptions, ReadingOptions {
   follow?: boolean;
   json?: boolean;
   detect: boolean;
+  storedSettings?: boolean;
 }
 
 const LABEL = "egresscope ingest";
@@ -35,6 +38,8 @@ export function registerIngest(program: Command): void {
     .option("--follow", "keep reading as the logs grow and rotate")
     .option("--json", "print each file's counts as JSON")
     .option("--no-detect", "only store events, and leave detection to the dashboard's host")
+    // For the worker of `serve`, whose restart must not undo a version that was adopted since.
+    .addOption(new Option("--stored-settings").hideHelp())
     .action(async (paths: string[], flags: IngestFlags) => {
       if (paths.length === 0 && !flags.follow) throw new UsageError("Name a log file, a folder, or - for standard input.");
       const isPiped = paths.includes(STANDARD_INPUT);
@@ -42,7 +47,11 @@ export function registerIngest(program: Command): void {
       const isFollowing = flags.follow && !isPiped;
       const stop = stopSignal();
       await withWorkspace(flags, (opened) => {
-        const workspace = waitingForStore(opened, say, stop);
+        const workspace = waitingForStore(
+          flags.storedSettings ? withStoredSettings(opened) : adoptSettings(opened, flags, say),
+          say,
+          stop,
+        );
         const work = (reportState: ReportState) =>
           isFollowing ? followPaths(workspace, paths, flags, reportState, stop) : readOnce(workspace, paths, flags, reportState);
         if (isFollowing) return withHeartbeat(workspace.store, paths, work);

@@ -12,6 +12,8 @@ import { replayJson, replayText } from "../../lib/policy/replay-report";
 import { counted } from "../../lib/text/printable";
 import { parseFilter } from "../../lib/view/filter-params";
 import { exportPolicy, replay, suggest } from "../../usecases/policy/queries";
+import { adoptSettings } from "../../usecases/settings/settings";
+import { configPath } from "../../usecases/workspace";
 import { addCommand, say, withWorkspace } from "../command";
 
 interface Selection extends WorkspaceOptions {
@@ -118,7 +120,11 @@ async function runReplay(options: Selection & { json?: true }): Promise<void> {
 async function runAdopt(path: string, options: WorkspaceOptions & { note: string; author?: string }): Promise<void> {
   const { text, name } = readPolicyFile(path);
   const revision = { author: options.author ?? userName(), note: options.note, nowMs: Date.now() };
-  const { version, changed } = await withWorkspace(options, async ({ db }) => adoptPolicy(db, text, name, revision));
+  const { version, changed } = await withWorkspace(options, async (workspace) => {
+    const adopted = adoptPolicy(workspace.db, text, name, revision);
+    if (configPath(options)) adoptSettings(workspace, options, say);
+    return adopted;
+  });
   say(
     changed
       ? `Version ${version} is now the active policy. Export it to enforce it.`

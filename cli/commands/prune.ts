@@ -7,6 +7,7 @@ import { UsageError } from "../../lib/errors";
 import { counted } from "../../lib/text/printable";
 import { DAY_MS, isoDate } from "../../lib/time/periods";
 import { applyRetention, planRetention } from "../../usecases/retention/retention";
+import { adoptSettings } from "../../usecases/settings/settings";
 import { addCommand, say, withWorkspace } from "../command";
 import { parseDays } from "../parse-days";
 
@@ -21,7 +22,9 @@ export function registerPrune(program: Command): void {
     .option("--dry-run", "only say what would be deleted")
     .action((options: PruneOptions) => {
       checkDatabase(databasePath(options));
-      return withWorkspace(options, (workspace) => prune(workspace, options));
+      return withWorkspace(options, (workspace) =>
+        prune(options.dryRun ? workspace : adoptSettings(workspace, options, say), options),
+      );
     });
 }
 

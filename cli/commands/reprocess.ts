@@ -5,11 +5,12 @@ import { analyse } from "../../ingest/analyse";
 import { reprocess } from "../../ingest/reprocess";
 import { withWriterLock } from "../../ingest/writer-lock";
 import { counted } from "../../lib/text/printable";
-import { addCommand, say, withWorkspace } from "../command";
+import { withAdoptedSettings } from "../../usecases/workspace";
+import { addCommand, say } from "../command";
 
 export function registerReprocess(program: Command): void {
   addCommand(program, "reprocess", "apply changed settings to the stored history").action((options: WorkspaceOptions) =>
-    withWorkspace(options, (workspace) =>
+    withAdoptedSettings(options, say, (workspace) =>
       withWriterLock(workspace, "egresscope reprocess", say, async () => {
         const { changed, frozenDays } = await reprocess(waitingForStore(workspace, say));
         await analyse(waitingForStore(workspace, say));

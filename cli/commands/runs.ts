@@ -6,7 +6,8 @@ import { type ImportOptions, type ImportReport, importRuns } from "../../ingest/
 import { withWriterLock } from "../../ingest/writer-lock";
 import { UsageError } from "../../lib/errors";
 import { counted } from "../../lib/text/printable";
-import { addCommand, say, withWorkspace } from "../command";
+import { withAdoptedSettings } from "../../usecases/workspace";
+import { addCommand, say } from "../command";
 
 interface ImportFlags extends WorkspaceOptions, ImportOptions {
   json?: boolean;
@@ -25,7 +26,7 @@ export function registerRuns(program: Command): void {
       if (flags.timezone !== undefined && !IANAZone.isValidZone(flags.timezone)) {
         throw new UsageError("--timezone: name a zone such as UTC or Europe/Berlin.");
       }
-      const files = await withWorkspace(flags, (workspace) =>
+      const files = await withAdoptedSettings(flags, say, (workspace) =>
         withWriterLock(workspace, "egresscope runs import", say, async () => {
           const reports = await importRuns(workspace, paths, flags);
           for (const report of reports) sayReport(report);

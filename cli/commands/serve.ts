@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import type { Command } from "commander";
 import { InputError, UsageError } from "../../lib/errors";
+import { adoptSettings } from "../../usecases/settings/settings";
 import type { WorkspaceOptions } from "../../usecases/workspace";
-import { addCommand } from "../command";
+import { addCommand, say } from "../command";
 import { addReadingOptions, type ReadingOptions, readingArguments } from "../reading-options";
 import { addListenOptions, type ListenOptions } from "../server/listen-options";
 import { startServer } from "../server/start-server";
@@ -25,6 +26,7 @@ async function serve(paths: string[], options: ServeOptions): Promise<void> {
   void untilStopped().then(() => stopping.abort());
   const server = await startServer(options);
   try {
+    adoptSettings(server.workspace, options, say);
     await keepWorkerRunning({ store: server.workspace.store, paths, flags: workerFlags(options), stop: stopping.signal });
   } finally {
     await server.close();
@@ -33,5 +35,10 @@ async function serve(paths: string[], options: ServeOptions): Promise<void> {
 
 function workerFlags(options: ServeOptions): string[] {
   const { db, config } = options;
-  return [...(db ? [`--db=${db}`] : []), ...(config ? [`--config=${config}`] : []), ...readingArguments(options)];
+  return [
+    "--stored-settings",
+    ...(db ? [`--db=${db}`] : []),
+    ...(config ? [`--config=${config}`] : []),
+    ...readingArguments(options),
+  ];
 }

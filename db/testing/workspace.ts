@@ -9,7 +9,7 @@ import type { Workspace } from "../workspace";
 /** A workspace on a real SQLite database in memory. `settings` are as in the configuration file. */
 export function testWorkspace(settings: Parameters<typeof defaultSettings>[0] = {}): Workspace {
   const db = openDatabase(":memory:");
-  return { db, store: new SqliteEventStore(db.$client), settings: defaultSettings(settings) };
+  return { db, store: new SqliteEventStore(db.$client), settings: defaultSettings(settings), settingsVersion: 0 };
 }
 
 export async function addEvents({ store }: Pick<Workspace, "store">, events: readonly EgressEvent[]): Promise<void> {

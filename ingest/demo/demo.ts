@@ -42,20 +42,20 @@ export function holdsDemo(workspace: Workspace): boolean {
   return propertyOf(workspace, "synthetic") === "true" && propertyOf(workspace, FILLING_UNTIL) === undefined;
 }
 
-async function holdsRealData(workspace: Workspace): Promise<boolean> {
-  if (propertyOf(workspace, "synthetic") === "true") return false;
+export async function refuseRealData(workspace: Workspace): Promise<void> {
+  if (propertyOf(workspace, "synthetic") === "true") return;
   const { db, store } = workspace;
-  return db.select().from(alerts).get() !== undefined || (await store.days()).length > 0 || (await store.runs({})).length > 0;
+  if (db.select().from(alerts).get() || (await store.days()).length > 0 || (await store.runs({})).length > 0) {
+    throw new InputError(
+      `${db.$client.name} holds real data, so the demo leaves it alone. Name another file with --db, or none.`,
+    );
+  }
 }
 
 /** Writes the demo's logs into a folder, reads them as any logs are read, and runs the detectors. */
 export async function fillWithDemo(workspace: Workspace, folder: string, nowMs: number, stop?: AbortSignal): Promise<void> {
   const { db } = workspace;
-  if (await holdsRealData(workspace)) {
-    throw new InputError(
-      `${db.$client.name} holds real data, so the demo leaves it alone. Name another file with --db, or none.`,
-    );
-  }
+  await refuseRealData(workspace);
   const marks = [
     { name: "synthetic", value: "true" },
     { name: FILLING_UNTIL, value: String(nowMs) },
