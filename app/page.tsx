@@ -33,8 +33,8 @@ export default trafficPage("/", async (view, { db, store, settings }) => {
   const [top, fresh, totals, before, series, coverage, latest, days] = await Promise.all([
     destinationRanking(store, view, TOP, ROWS),
     hasPast ? destinationRanking(store, { ...view, previous: null }, NEW, ROWS) : null,
-    headlineTotals(store, filter, ["actors", "domains"]),
-    previous && headlineTotals(store, { ...filter, ...previous }, ["actors", "domains"]),
+    headlineTotals(store, filter, ["actors", "destinations"]),
+    previous && headlineTotals(store, { ...filter, ...previous }, ["actors", "destinations"]),
     trafficSeries(store, filter),
     coverageOf(store, filter),
     measure(store, { fromMs: view.history.fromMs, toMs: view.history.toMs, scope: "all" }, ["lastMs"]),

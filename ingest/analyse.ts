@@ -43,11 +43,11 @@ export async function findBacklog(
   const { db, store } = workspace;
   const detected = readDetectedDays(db);
   const before = (await planDays(workspace)).filter(({ day }) => day < beforeDay);
-  await store.settle({ depth: "visits" });
+  await store.refreshRollups();
   const hasRevised = await reconcileDays(workspace, before, detected, stop);
   if (stop?.aborted) return null;
   const days = hasRevised ? withOwnRevisions(before, await planDays(workspace)) : before;
-  await store.settle({ beforeDay });
+  await store.refreshRollups();
 
   const planned = new Set(days.map(({ day }) => day));
   const outdated = [

@@ -83,6 +83,6 @@ export function settlingNowAndThen({ store }: Workspace): NonNullable<IngestWatc
   const pacer = new Pacer(3 * SECOND_MS, 0.15);
   return async (commit) => {
     await commit();
-    await pacer.runIfDue(() => store.settle());
+    await pacer.runIfDue(() => store.refreshRollups());
   };
 }

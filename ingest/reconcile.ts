@@ -2,7 +2,6 @@ import type { Workspace } from "../db/workspace";
 import { distinct } from "../lib/collections";
 import { hostMatcher, internalMatcher, isAddress } from "../lib/destination/destination";
 import type { EgressEvent } from "../lib/event/event";
-import { packEvents } from "../lib/event/event-packer";
 import type { EventFilter } from "../lib/filter/filter";
 import { AddressBook } from "../lib/reconcile/address-book";
 import { flowNamer, NAME_MEMORY_MS, type Naming, namingsIn } from "../lib/reconcile/name-flows";
@@ -53,7 +52,7 @@ export async function revise(store: EventStore, filter: EventFilter, revision: R
   let count = 0;
   for await (const page of scanPages(store, filter, 20_000)) {
     const changed = page.map(revision).filter((event, index) => event !== page[index]);
-    if (changed.length > 0) await store.write({ remove: changed, add: [packEvents(changed)] });
+    if (changed.length > 0) await store.write({ remove: changed, add: changed });
     count += changed.length;
   }
   return count;
@@ -76,7 +75,7 @@ async function flowRevision(
   );
   const outward = sensed.filter(({ domain }) => !inside.has(domain));
   if (outward.length === 0) return null;
-  const filter = { ...network, excludeDomains: [...inside] };
+  const filter = { ...network, excludeDestinations: [...inside] };
 
   const proxy = { ...period, scope: "all", layers: ["proxy"] } as const;
   const hours = await store.aggregate({ filter: proxy, by: ["hourMs"], measures: ["events"] });

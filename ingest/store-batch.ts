@@ -1,7 +1,7 @@
 import { distinct } from "../lib/collections";
 import type { EgressEvent } from "../lib/event/event";
-import { packEvents } from "../lib/event/event-packer";
 import { MAX_JOIN_GAP_MS } from "../lib/event/normalise";
+import { unpackEvents } from "../lib/event/packed-events";
 import { joinRecords } from "../lib/join/join";
 import type { EventStore } from "../lib/store/event-store";
 import type { RecordCounts } from "../lib/store/ledger";
@@ -22,7 +22,7 @@ export async function storeBatch(store: EventStore, batch: ReadBatch): Promise<R
   };
   const { duplicates } = await store.write({
     remove: [...(outgrown?.events ?? []), ...joined.remove],
-    add: joined.add.length > 0 ? [events, packEvents(joined.add)] : [events],
+    add: [...unpackEvents(events), ...joined.add],
     read: { segment: { ...segment, counts }, remarks, supersedes: outgrown?.id ?? null },
   });
   return { ...counts, stored: counts.stored - duplicates, duplicate: counts.duplicate + duplicates };

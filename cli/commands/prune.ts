@@ -51,7 +51,7 @@ async function prune(workspace: Workspace, { days = workspace.settings.retention
 async function countExpired(workspace: Workspace, nowMs: number, days: number): Promise<number> {
   const { beforeDay, keepDomains } = planRetention(workspace, nowMs, days);
   const whole = new Set((await workspace.store.days()).filter(({ frozen }) => !frozen).map(({ day }) => day * DAY_MS));
-  const filter = { scope: "all", toMs: beforeDay * DAY_MS, excludeDomains: keepDomains } as const;
+  const filter = { scope: "all", toMs: beforeDay * DAY_MS, excludeDestinations: keepDomains } as const;
   const rows = await workspace.store.aggregate({ filter, by: ["dayMs"], measures: ["events"] });
   return rows.reduce((sum, { dayMs, events }) => (whole.has(dayMs) ? sum + events : sum), 0);
 }

@@ -26,10 +26,10 @@ export function DestinationBars({ rows, by, noun, params, flagged = [], logarith
       format={format}
       logarithmic={logarithmic}
       rows={rows.map((row) => ({
-        key: row.domain,
+        key: row.destination,
         label: (
           <>
-            <DomainLink domain={row.domain} params={{ ...params, domain: null }} truncate />
+            <DomainLink domain={row.destination} params={{ ...params, domain: null }} truncate />
             <DestinationBadges row={row} flagged={flagged} />
           </>
         ),
@@ -46,12 +46,12 @@ export function DestinationBadges({
   row,
   flagged,
 }: {
-  row: Pick<RankedDestination, "domain" | "novelty">;
+  row: Pick<RankedDestination, "destination" | "novelty">;
   flagged: readonly string[];
 }) {
   return (
     <>
-      {flagged.includes(row.domain) && <Badge tone="danger">alert</Badge>}
+      {flagged.includes(row.destination) && <Badge tone="danger">alert</Badge>}
       {row.novelty && <Badge tone="accent">{row.novelty === "new" ? "new" : "was dormant"}</Badge>}
     </>
   );

@@ -37,13 +37,13 @@ export const USAGE_CELLS = {
 export function destinationColumn(
   params: Params,
   flagged: readonly string[],
-): Column<Pick<RankedDestination, "domain" | "novelty">> {
+): Column<Pick<RankedDestination, "destination" | "novelty">> {
   return {
     header: "Destination",
     grow: true,
     cell: (row) => (
       <span className="space-x-1.5">
-        <DomainLink domain={row.domain} params={{ ...params, domain: null }} />
+        <DomainLink domain={row.destination} params={{ ...params, domain: null }} />
         <DestinationBadges row={row} flagged={flagged} />
       </span>
     ),

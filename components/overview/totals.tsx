@@ -53,8 +53,8 @@ export function Totals({ totals, previous, noun, params }: TotalsProps) {
     <Stats>
       {stat("Requests", "requests", eventsHref(params), <Count value={requests} />)}
       {totals.actors !== undefined && stat(actorsLabel(noun), "actors", hrefOf("/runs", params), <Count value={totals.actors} />)}
-      {totals.domains !== undefined &&
-        stat("Destinations", "domains", hrefOf("/destinations", params), <Count value={totals.domains} />)}
+      {totals.destinations !== undefined &&
+        stat("Destinations", "destinations", hrefOf("/destinations", params), <Count value={totals.destinations} />)}
       {stat(
         "Writes",
         "writes",

@@ -20,7 +20,7 @@ export function RunDestinationsTable({
     <Table
       label="Destinations"
       rows={destinations}
-      rowKey={(row) => row.domain}
+      rowKey={(row) => row.destination}
       columns={[
         destinationColumn({}, flagged),
         { header: `Other ${noun}s`, numeric: true, cell: (row) => <Count value={row.otherActors} /> },

@@ -52,7 +52,12 @@ export function RunsTable({ rows, noun, evalHref, sorting, oneDestination }: Run
           </span>
         ),
     },
-    !oneDestination && { header: "Destinations", numeric: true, secondary: true, cell: (row) => <Count value={row.domains} /> },
+    !oneDestination && {
+      header: "Destinations",
+      numeric: true,
+      secondary: true,
+      cell: (row) => <Count value={row.destinations} />,
+    },
     ...RUN_ORDER_NAMES.toSorted((a, b) => Number(a === "last_seen") - Number(b === "last_seen")).map((order) => ({
       ...USAGE_CELLS[order],
       sort: sorting && { href: sorting.hrefOf(order), active: order === sorting.order },

@@ -26,7 +26,7 @@ export function UnsharedDestinations({ destinations, allPeers, noun, hasEval }: 
         </p>
       ) : (
         <ul className="flex flex-wrap gap-1.5">
-          {alone.slice(0, MAX_NAMED).map(({ domain }) => (
+          {alone.slice(0, MAX_NAMED).map(({ destination: domain }) => (
             <li key={domain} className="flex max-w-full rounded-md bg-sunken px-2 py-0.5">
               <DomainLink domain={domain} truncate />
             </li>

@@ -21,7 +21,7 @@ export function DeniedWritesTable({ rows, params, flagged, approval }: DeniedWri
     <Table
       label="Destinations with denied writes"
       rows={rows}
-      rowKey={(row) => row.domain}
+      rowKey={(row) => row.destination}
       empty="No write was seen to be denied."
       columns={[
         destinationColumn(params, flagged),
@@ -30,7 +30,7 @@ export function DeniedWritesTable({ rows, params, flagged, approval }: DeniedWri
           numeric: true,
           cell: (row) => (
             <Link
-              href={eventsHref(params, { domain: row.domain, decision: "denied", access: WRITE_ACCESS })}
+              href={eventsHref(params, { domain: row.destination, decision: "denied", access: WRITE_ACCESS })}
               className="quiet-link inline-block min-w-6"
             >
               <Count value={row.deniedWrites} />
@@ -38,7 +38,7 @@ export function DeniedWritesTable({ rows, params, flagged, approval }: DeniedWri
           ),
         },
         { ...USAGE_CELLS.writes, header: "Got through", secondary: true },
-        { header: "Policy", cell: (row) => approval(row.domain) },
+        { header: "Policy", cell: (row) => approval(row.destination) },
       ]}
     />
   );

@@ -36,7 +36,7 @@ export function WritesTable({ rows, noun, params, flagged, approval }: WritesTab
       count(row) === 0 ? (
         <Count value={0} />
       ) : (
-        <Link href={eventsHref(params, { domain: row.domain }, selects)} className="quiet-link inline-block min-w-6">
+        <Link href={eventsHref(params, { domain: row.destination }, selects)} className="quiet-link inline-block min-w-6">
           <Count value={count(row)} />
         </Link>
       ),
@@ -46,7 +46,7 @@ export function WritesTable({ rows, noun, params, flagged, approval }: WritesTab
     <Table
       label="Destinations that were written to"
       rows={rows}
-      rowKey={(row) => row.domain}
+      rowKey={(row) => row.destination}
       empty="No write was seen. Any inside opaque requests would not show."
       columns={[
         destinationColumn(params, flagged),
@@ -65,7 +65,7 @@ export function WritesTable({ rows, noun, params, flagged, approval }: WritesTab
         counting("Denied", (row) => row.deniedWrites, { decision: "denied", access: WRITE_ACCESS }),
         counting("Reads", (row) => row.reads, { ...PASSED, access: "read" }),
         { header: actorsLabel(noun), numeric: true, secondary: true, cell: (row) => <Count value={row.actors} /> },
-        { header: "Policy", cell: (row) => approval(row.domain) },
+        { header: "Policy", cell: (row) => approval(row.destination) },
       ]}
     />
   );

@@ -101,7 +101,7 @@ export class ClickHouseEventStore implements EventStore {
     });
   }
 
-  settle() {
+  refreshRollups() {
     return this.#changing(async (connection) => {
       connection.requireShards();
       await settle(connection, this.#shared);
@@ -120,7 +120,7 @@ export class ClickHouseEventStore implements EventStore {
   }
 
   async prune(beforeDay: number, keepDomains: readonly string[]) {
-    await this.settle();
+    await this.refreshRollups();
     return { deleted: await this.#changing((connection) => prune(connection, beforeDay, keepDomains)) };
   }
 

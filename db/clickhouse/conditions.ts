@@ -19,6 +19,7 @@ export interface Condition {
 const MAX_SCOPE = { egress: 0, with_internal: 1, all: 2 } as const;
 
 const LISTS = {
+  destinations: "domain",
   domains: "domain",
   hosts: "host",
   actors: "actor",
@@ -52,7 +53,8 @@ export function rowConditions(filter: EventFilter): Condition[] {
     const values = filter[name as keyof typeof LISTS];
     if (values) conditions.push({ column, sql: isListed(column, values) });
   }
-  if (filter.excludeDomains?.length) conditions.push({ column: "domain", sql: `NOT (${isIn("domain", filter.excludeDomains)})` });
+  if (filter.excludeDestinations?.length)
+    conditions.push({ column: "domain", sql: `NOT (${isIn("domain", filter.excludeDestinations)})` });
   if (filter.unattributed) conditions.push({ column: "run", sql: "run = ''" });
   if (filter.relayed) conditions.push({ column: "relay_target", sql: "relay_target != ''" });
   return conditions;
@@ -64,8 +66,8 @@ export function historyConditions({ connection, days }: Snapshot, filter: EventF
     `(SELECT DISTINCT domain FROM ${connection.table("domain_days")}
       WHERE ${allOf([inBuilds(daysIn(days, period)), "scope < 2", condition, filter.domains && isIn("domain", filter.domains)])})`;
   return [
-    filter.domainsAbsent && `domain GLOBAL NOT IN ${seenIn(filter.domainsAbsent)}`,
-    filter.domainsPresent && `domain GLOBAL IN ${seenIn(filter.domainsPresent)}`,
-    filter.domainsUnwritten && `domain GLOBAL NOT IN ${seenIn(filter.domainsUnwritten, "writes > 0")}`,
+    filter.destinationsAbsent && `domain GLOBAL NOT IN ${seenIn(filter.destinationsAbsent)}`,
+    filter.destinationsPresent && `domain GLOBAL IN ${seenIn(filter.destinationsPresent)}`,
+    filter.destinationsUnwritten && `domain GLOBAL NOT IN ${seenIn(filter.destinationsUnwritten, "writes > 0")}`,
   ].flatMap((sql) => (sql ? [{ column: "domain", sql }] : []));
 }

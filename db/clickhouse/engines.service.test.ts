@@ -36,7 +36,7 @@ describe.each([
     const event = anEvent({ host: "a.example", url: `https://a.example/${text}`, run: text, method: text, durationMs: 0.25 });
     await store.saveRuns([aRun(text, { eval: text, task: "half \ud800" })]);
     await add(store, [event, anEvent()]);
-    await store.settle();
+    await store.refreshRollups();
     const filter = { actors: [text], evals: [text], methods: [text] };
     expect(await store.scan({ filter: { ...filter, resources: [event.resource] }, limit: 9 })).toEqual([
       { ...event, eval: text, task: "half \ufffd" },
@@ -59,13 +59,13 @@ describe.each([
     }));
     await add(store, events);
     expect(await add(store, events)).toEqual({ duplicates: events.length });
-    await store.settle();
+    await store.refreshRollups();
 
     const some = events.slice(0, 260);
     const list = (field) => some.map((event) => event[field]);
     for (const filter of [{}, { connections: list("connection") }, { domains: list("domain"), actors: list("run") }]) {
       expect(await scanAll(store, filter)).toEqual(select(events, filter));
-      const query = { filter, by: [], measures: ["events", "runs", "domains"] };
+      const query = { filter, by: [], measures: ["events", "runs", "destinations"] };
       expect(await store.aggregate(query)).toEqual(aggregate(events, query));
     }
     const firstWrites = new Map(
@@ -108,7 +108,7 @@ describe.each([
       (await connection.server.tuples(`SELECT DISTINCT day FROM ${connection.table("written_events")}`)).length;
     for (const events of [[at(1, { run: "reader" }), at(2, { run: "other" })], [at(0, { run: "writer", access: "write" })]]) {
       await add(store, events);
-      await store.settle();
+      await store.refreshRollups();
     }
     const runs = async () => (await scanAll(store, { shared: true })).map(({ run }) => run);
     expect([await runs(), await copies()]).toEqual([["writer", "reader", "other"], 3]);
@@ -120,7 +120,7 @@ describe.each([
     const store = openStore();
     for (const _ of [1, 2, 3]) {
       await add(store, [anEvent()]);
-      await store.settle();
+      await store.refreshRollups();
     }
     const connection = await store.connect();
     const builds = async () =>

@@ -97,6 +97,7 @@ const FIELDS = Object.entries({
   runEvidence: ["run_evidence", textOrNull],
   client: ["client", textOrNull],
   domain: ["domain", same],
+  destination: ["if(relay_target = '', domain, relay_target)", same],
   host: ["host", same],
   port: ["port", integerOrNull],
   destIp: ["dest_ip", textOrNull],

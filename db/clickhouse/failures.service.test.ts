@@ -22,9 +22,9 @@ describe("cut short", () => {
     const events = someEvents(30);
     const cut = await cutShort(killed, { nth, isTaken: nth < 4 }, () => add(killed, events.slice(0, 20), reading("short", 20)));
     expect(cut).toBe(true);
-    await successor.settle();
+    await successor.refreshRollups();
     expect(await add(successor, events, reading("long", 30))).toEqual({ duplicates: 0 });
-    await successor.settle();
+    await successor.refreshRollups();
     expect(await countEvents(successor)).toBe(30);
     expect(await countsOf(successor)).toEqual([["access.log", 30, 0]]);
   });
@@ -36,20 +36,20 @@ describe("cut short", () => {
     const send = server.send.bind(server);
     server.send = async (sql, data) => {
       if (!sql.includes("RowBinary")) return send(sql, data);
-      await dashboard.settle();
+      await dashboard.refreshRollups();
       await send(sql, data);
       throw new Error("Killed.");
     };
     await expect(add(killed, someEvents(5))).rejects.toThrow("Killed.");
     await add(openStore(settings), someEvents(1, START_MS + 3 * DAY_MS));
-    await dashboard.settle();
+    await dashboard.refreshRollups();
     expect(await countEvents(dashboard)).toBe(6);
   });
 
   test("a rebuild shows the old totals or the new ones, and never a mixture", async () => {
     const store = openStore();
     await add(store, someEvents(10));
-    await store.settle();
+    await store.refreshRollups();
     await add(store, someEvents(10));
     const totals = () =>
       Promise.all(
@@ -58,7 +58,7 @@ describe("cut short", () => {
         ),
       );
     let nth = 1;
-    for (; await cutShort(store, { nth, isTaken: false }, () => store.settle()); nth++)
+    for (; await cutShort(store, { nth, isTaken: false }, () => store.refreshRollups()); nth++)
       expect(await totals()).toEqual([10, 10, 10, 10]);
     expect(nth).toBeGreaterThan(6);
     expect(await totals()).toEqual([20, 20, 20, 20]);
@@ -67,11 +67,11 @@ describe("cut short", () => {
   test("an import of runs reaches the rollups when it is repeated", async () => {
     const store = openStore();
     await add(store, someEvents(3));
-    await store.settle();
+    await store.refreshRollups();
     const save = () => store.saveRuns([aRun("run-1", { eval: "coding" })]);
     expect(await cutShort(store, { nth: 2, isTaken: true }, save)).toBe(true);
     await save();
-    await store.settle();
+    await store.refreshRollups();
     expect(await countEvents(store, { evals: ["coding"] })).toBe(3);
   });
 });
@@ -82,8 +82,8 @@ test("the same batch from two workers at once, settled by two hosts at once, cou
   await stores[0].connect();
   const events = someEvents(50);
   await Promise.all(stores.map((store) => add(store, events, reading("one", 50))));
-  await Promise.all(stores.map((store) => store.settle()));
-  await stores[0].settle();
+  await Promise.all(stores.map((store) => store.refreshRollups()));
+  await stores[0].refreshRollups();
   expect(await countEvents(stores[0])).toBe(50);
   expect(await countsOf(stores[0])).toEqual([["access.log", 50, 0]]);
 });
@@ -93,7 +93,7 @@ test("a day counts another worker's events before they are settled", async () =>
   const [worker, dashboard] = [openStore(settings), openStore(settings)];
   const events = someEvents(5);
   await add(worker, events.slice(0, 2));
-  await dashboard.settle();
+  await dashboard.refreshRollups();
   await replace(worker, events.slice(0, 2), events.slice(1));
   expect(await dashboard.days()).toMatchObject([{ events: 4 }]);
 });
@@ -101,7 +101,7 @@ test("a day counts another worker's events before they are settled", async () =>
 test.each([0, 1])("with shard %i down nothing is answered, and afterwards nothing is missing", async (index) => {
   const store = openStore();
   await add(store, someEvents(40), reading("one", 40));
-  await store.settle();
+  await store.refreshRollups();
   const later = someEvents(40);
   const shard = servers().shards[index];
   await shard.kill();
@@ -117,7 +117,7 @@ test.each([0, 1])("with shard %i down nothing is answered, and afterwards nothin
       () => store.remarks(),
       () => store.workers(),
       () => store.segments("access.log"),
-      () => store.settle(),
+      () => store.refreshRollups(),
       () => add(store, later, reading("two", 40)),
     ]) {
       const error = await call().catch((failure) => failure);
@@ -129,7 +129,7 @@ test.each([0, 1])("with shard %i down nothing is answered, and afterwards nothin
     await shard.start();
   }
   await add(store, later, reading("two", 40));
-  await store.settle();
+  await store.refreshRollups();
   expect(await countEvents(store)).toBe(80);
 });
 
@@ -151,7 +151,7 @@ test.each(["events", "visits"])("a shard that dies just before the insert into %
     await shard.start();
   });
   await add(worker, someEvents(60), reading("one", 60));
-  await worker.settle();
+  await worker.refreshRollups();
   expect(outages[0]).toMatch(/cannot reach (a|the) shard/);
   expect(await countEvents(store)).toBe(60);
   expect(await countsOf(store)).toEqual([["access.log", 60, 0]]);
@@ -195,8 +195,8 @@ describe("settings that do not fit", () => {
     await dashboard.connect();
     const worker = openStore({ url: settings.url.replace(new URL(settings.url).host, new URL(settings.shards[1]).host) });
     await add(worker, someEvents(20));
-    await expect(worker.settle()).rejects.toThrow("--no-detect");
-    await dashboard.settle();
+    await expect(worker.refreshRollups()).rejects.toThrow("--no-detect");
+    await dashboard.refreshRollups();
     expect(await countEvents(dashboard)).toBe(20);
   });
 

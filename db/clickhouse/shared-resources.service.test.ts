@@ -16,14 +16,14 @@ async function aSharedPage() {
     anEvent({ url, timeMs: START_MS, run: "writer", method: "POST", access: "write" }),
     anEvent({ url, timeMs: START_MS + 1000, run: "reader" }),
   ]);
-  await store.settle();
+  await store.refreshRollups();
   const connection = await store.connect();
   const days = await readDays(connection);
   const shared = new SharedResources(connection);
   const stretches = async (asOf = days) => (await shared.select(asOf, {})).stretches;
   async function readAgain() {
     await add(store, [anEvent({ url, timeMs: START_MS + 5000, run: "latecomer" })]);
-    await store.settle();
+    await store.refreshRollups();
     return readDays(connection);
   }
   return { searches: vi.spyOn(connection.server, "tuples"), shared, stretches, readAgain };

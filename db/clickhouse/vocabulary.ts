@@ -18,6 +18,7 @@ const text = (column: Column): DimensionTerm => ({ column, absent: "" });
 export const DIMENSIONS: Record<Dimension, DimensionTerm> = {
   hourMs: { column: "hour", sql: `toInt64(hour) * ${HOUR_MS}` },
   dayMs: { column: "day", sql: `toInt64(day) * ${DAY_MS}` },
+  destination: { column: "domain" },
   domain: { column: "domain" },
   host: { column: "host" },
   actor: text("actor"),
@@ -76,5 +77,5 @@ export const MEASURES: Record<Measure, MeasureTerm> = {
     sql: "uniqExactIf(if(task = '', cityHash64(actor), cityHash64(eval, task)), actor != '')",
     keys: ["actor", "eval", "task"],
   },
-  domains: { sql: "uniqExact(cityHash64(domain))", keys: ["domain"] },
+  destinations: { sql: "uniqExact(cityHash64(domain))", keys: ["domain"] },
 };

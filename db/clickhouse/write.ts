@@ -1,4 +1,5 @@
 import type { EventKey } from "../../lib/event/event";
+import { packEvents } from "../../lib/event/event-packer";
 import { FIELD, type PackedEvents, ROW_WIDTH } from "../../lib/event/packed-events";
 import type { Batch } from "../../lib/store/event-store";
 import { dayOf, type Period } from "../../lib/time/periods";
@@ -26,7 +27,8 @@ interface StoredRow extends RowIdentity {
 
 export async function write(connection: Connection, batch: Batch): Promise<{ duplicates: number }> {
   const { read } = batch;
-  const added = batch.add.map(keysOf);
+  const parts = [packEvents(batch.add)];
+  const added = parts.map(keysOf);
   const [ledger, stored] = await Promise.all([
     read ? readLedgerFor(connection, read) : null,
     storedRows(connection, [batch.remove, ...added].flat()),
@@ -94,7 +96,7 @@ function encode(
     };
   }
 
-  for (const [part, packed] of batch.add.entries())
+  for (const [part, packed] of [packEvents(batch.add)].entries())
     writeEvents(out, packed, (index, rarity) => identify(added[part]?.[index] as EventKey, rarity));
   for (const key of removed.values()) {
     const old = stored.get(key);

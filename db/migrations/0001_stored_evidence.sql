@@ -1,4 +1,60 @@
 -- Events and rollups
+DROP VIEW `events`;--> statement-breakpoint
+DROP VIEW `destination_days`;--> statement-breakpoint
+ALTER TABLE `domain_totals` RENAME TO `destination_totals`;--> statement-breakpoint
+ALTER TABLE `visits` RENAME COLUMN `domain_id` TO `destination_id`;--> statement-breakpoint
+ALTER TABLE `visit_blocks` RENAME COLUMN `first_domain_id` TO `first_destination_id`;--> statement-breakpoint
+ALTER TABLE `visit_blocks` RENAME COLUMN `last_domain_id` TO `last_destination_id`;--> statement-breakpoint
+ALTER TABLE `visit_blocks` RENAME COLUMN `domain_ids` TO `destination_ids`;--> statement-breakpoint
+ALTER TABLE `destination_totals` RENAME COLUMN `domain_id` TO `destination_id`;--> statement-breakpoint
+ALTER TABLE `actor_totals` RENAME COLUMN `domains` TO `destinations`;--> statement-breakpoint
+ALTER TABLE `repeat_visits` RENAME COLUMN `domain_id` TO `destination_id`;--> statement-breakpoint
+ALTER TABLE `touches` RENAME COLUMN `domain_id` TO `destination_id`;--> statement-breakpoint
+CREATE TABLE `new_endpoints` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`domain_id` integer NOT NULL,
+	`destination_id` integer NOT NULL,
+	`host` text NOT NULL,
+	`port` integer,
+	`dest_ip` text,
+	`origin` text
+);--> statement-breakpoint
+INSERT INTO `new_endpoints` SELECT id, domain_id, domain_id, host, port, dest_ip, origin FROM endpoints;--> statement-breakpoint
+DROP TABLE `endpoints`;--> statement-breakpoint
+ALTER TABLE `new_endpoints` RENAME TO `endpoints`;--> statement-breakpoint
+CREATE INDEX `endpoints_by_host` ON `endpoints` (`destination_id`,`host`,`dest_ip`,`port`);--> statement-breakpoint
+CREATE INDEX `endpoints_relayed` ON `endpoints` (`domain_id`,`destination_id`) WHERE domain_id != destination_id;--> statement-breakpoint
+-- Relayed events move to endpoints of their own. The next refresh builds their days' rollups again, except on pruned days.
+INSERT OR IGNORE INTO domains (name) SELECT DISTINCT relay_target FROM event_rows WHERE relay_target IS NOT NULL;--> statement-breakpoint
+CREATE TEMP TABLE moved AS
+  SELECT t.time_ms, t.fingerprint, t.time_ms / 86400000 AS day, o.kind_id, p.domain_id, d.id AS destination_id,
+    (SELECT max(id) FROM endpoints) + dense_rank() OVER (ORDER BY p.id, d.id) AS endpoint_id, p.id AS old_endpoint_id
+  FROM event_rows t INDEXED BY event_rows_relayed CROSS JOIN endpoints p ON p.id = t.endpoint_id
+  CROSS JOIN domains d ON d.name = t.relay_target CROSS JOIN outcomes o ON o.id = t.outcome_id
+  WHERE t.relay_target IS NOT NULL AND d.id != p.domain_id;--> statement-breakpoint
+INSERT INTO endpoints SELECT DISTINCT m.endpoint_id, p.domain_id, m.destination_id, p.host, p.port, p.dest_ip, p.origin
+  FROM moved m CROSS JOIN endpoints p ON p.id = m.old_endpoint_id;--> statement-breakpoint
+UPDATE event_rows SET endpoint_id = m.endpoint_id FROM moved m
+  WHERE event_rows.time_ms = m.time_ms AND event_rows.fingerprint = m.fingerprint;--> statement-breakpoint
+UPDATE touches SET destination_id = m.destination_id, endpoint_id = m.endpoint_id FROM moved m
+  WHERE (touches.day, touches.destination_id, touches.time_ms, touches.fingerprint) = (m.day, m.domain_id, m.time_ms, m.fingerprint);--> statement-breakpoint
+INSERT OR IGNORE INTO stale_kinds SELECT DISTINCT day, kind_id FROM moved WHERE day IN (SELECT day FROM days WHERE NOT frozen);--> statement-breakpoint
+UPDATE days SET unsettled = 1 WHERE NOT frozen AND day IN (SELECT day FROM moved);--> statement-breakpoint
+DROP TABLE moved;--> statement-breakpoint
+CREATE VIEW `events` AS 
+  SELECT strftime('%Y-%m-%dT%H:%M:%fZ', t.time_ms / 1000.0, 'unixepoch') AS time, t.time_ms, a.run, a.eval, a.task, s.client,
+    d.name AS domain, p.host, p.port, p.dest_ip, k.method, p.origin || t.path AS url,
+    nullif(coalesce(t.resource, iif(p.host GLOB 'www.*', substr(p.host, 5), p.host) || t.path), '') AS resource,
+    k.access, o.access_reason, k.decision, o.status, t.bytes_sent, t.bytes_received, t.duration_ms,
+    k.internal, k.scope = 2 AS seen_by_proxy, k.source, o.source_file, t.source_line, coalesce(t.relay_target, d.name) AS destination
+  FROM event_rows t
+  JOIN endpoints p ON p.id = t.endpoint_id JOIN domains d ON d.id = p.domain_id
+  JOIN senders s ON s.id = t.sender_id JOIN actors a ON a.id = s.actor_id
+  JOIN outcomes o ON o.id = t.outcome_id JOIN kinds k ON k.id = o.kind_id;--> statement-breakpoint
+CREATE VIEW `destination_days` AS 
+  SELECT date(t.day * 86400, 'unixepoch') AS day, d.name AS domain, nullif(t.eval, '') AS eval, t.events - t.denied AS requests,
+    t.denied, t.writes, t.runs, t.tasks, t.bytes_sent, t.bytes_received
+  FROM destination_totals t JOIN domains d ON d.id = t.destination_id WHERE t.length = 1 AND t.scope = 0;--> statement-breakpoint
 
 
 -- Channels, evidence and alerts

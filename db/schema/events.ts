@@ -11,12 +11,17 @@ export const endpoints = sqliteTable(
   {
     id: integer("id").primaryKey(),
     domainId: integer("domain_id").notNull(),
+    /** Differs from the domain behind a relay. */
+    destinationId: integer("destination_id").notNull(),
     host: text("host").notNull(),
     port: integer("port"),
     destIp: text("dest_ip"),
     origin: text("origin"),
   },
-  (table) => [index("endpoints_by_host").on(table.domainId, table.host, table.destIp, table.port)],
+  (table) => [
+    index("endpoints_by_host").on(table.destinationId, table.host, table.destIp, table.port),
+    index("endpoints_relayed").on(table.domainId, table.destinationId).where(sql`domain_id != destination_id`),
+  ],
 );
 
 /** A run, or a client whose run is not known. Only runs have the columns from `run` on. */
@@ -102,7 +107,7 @@ export const events = sqliteView("events", {}).as(sql`
     d.name AS domain, p.host, p.port, p.dest_ip, k.method, p.origin || t.path AS url,
     nullif(coalesce(t.resource, iif(p.host GLOB 'www.*', substr(p.host, 5), p.host) || t.path), '') AS resource,
     k.access, o.access_reason, k.decision, o.status, t.bytes_sent, t.bytes_received, t.duration_ms,
-    k.internal, k.scope = 2 AS seen_by_proxy, k.source, o.source_file, t.source_line
+    k.internal, k.scope = 2 AS seen_by_proxy, k.source, o.source_file, t.source_line, coalesce(t.relay_target, d.name) AS destination
   FROM event_rows t
   JOIN endpoints p ON p.id = t.endpoint_id JOIN domains d ON d.id = p.domain_id
   JOIN senders s ON s.id = t.sender_id JOIN actors a ON a.id = s.actor_id

@@ -37,20 +37,20 @@ export const visits = sqliteTable(
   "visits",
   {
     day: count("day"),
-    domainId: count("domain_id"),
+    destinationId: count("destination_id"),
     senderId: count("sender_id"),
     endpointId: count("endpoint_id"),
     kindId: count("kind_id"),
     ...sums(),
   },
-  (table) => [primaryKey({ columns: [table.day, table.domainId, table.senderId, table.endpointId, table.kindId] })],
+  (table) => [primaryKey({ columns: [table.day, table.destinationId, table.senderId, table.endpointId, table.kindId] })],
 );
 
 const packed = (name: string) => blob(name, { mode: "buffer" }).notNull();
 
 /**
  * A settled day's visits once more, by column, for questions that must read most of them. A block holds visits of one kind, eval
- * and party, in the order of their domains. db/sqlite/blocks/columns.ts has the encoding.
+ * and party, in the order of their destinations. db/sqlite/blocks/columns.ts has the encoding.
  */
 export const visitBlocks = sqliteTable(
   "visit_blocks",
@@ -61,9 +61,9 @@ export const visitBlocks = sqliteTable(
     eval: text("eval").notNull(),
     party: count("party"),
     length: count("length"),
-    firstDomainId: count("first_domain_id"),
-    lastDomainId: count("last_domain_id"),
-    domainIds: packed("domain_ids"),
+    firstDestinationId: count("first_destination_id"),
+    lastDestinationId: count("last_destination_id"),
+    destinationIds: packed("destination_ids"),
     events: packed("events"),
     actorIds: packed("actor_ids"),
     endpointIds: packed("endpoint_ids"),
@@ -92,12 +92,12 @@ const totals = () => ({
 });
 
 /** By day (`length` 1) and by week (`length` 7). A week's distinct counts are the sums of its days'. */
-export const domainTotals = sqliteTable(
-  "domain_totals",
+export const destinationTotals = sqliteTable(
+  "destination_totals",
   {
     length: count("length"),
     day: count("day"),
-    domainId: count("domain_id"),
+    destinationId: count("destination_id"),
     scope: count("scope"),
     eval: text("eval").notNull(),
     ...totals(),
@@ -105,7 +105,7 @@ export const domainTotals = sqliteTable(
     actors: count("actors"),
     tasks: count("tasks"),
   },
-  (table) => [primaryKey({ columns: [table.length, table.day, table.domainId, table.scope, table.eval] })],
+  (table) => [primaryKey({ columns: [table.length, table.day, table.destinationId, table.scope, table.eval] })],
 );
 
 export const actorTotals = sqliteTable(
@@ -115,7 +115,7 @@ export const actorTotals = sqliteTable(
     actorId: count("actor_id"),
     scope: count("scope"),
     ...totals(),
-    domains: count("domains"),
+    destinations: count("destinations"),
     /** Whether `repeat_visits` covers this row. */
     repeats: count("repeats"),
   },
@@ -125,8 +125,8 @@ export const actorTotals = sqliteTable(
 /** The egress of actors that span several days, which a sum of daily distinct counts would count more than once. */
 export const repeatVisits = sqliteTable(
   "repeat_visits",
-  { day: count("day"), domainId: count("domain_id"), actorId: count("actor_id") },
-  (table) => [primaryKey({ columns: [table.day, table.domainId, table.actorId] })],
+  { day: count("day"), destinationId: count("destination_id"), actorId: count("actor_id") },
+  (table) => [primaryKey({ columns: [table.day, table.destinationId, table.actorId] })],
 );
 
 /** Every allowed write, and at least every later event on a written resource. */
@@ -134,7 +134,7 @@ export const touches = sqliteTable(
   "touches",
   {
     day: count("day"),
-    domainId: count("domain_id"),
+    destinationId: count("destination_id"),
     timeMs: count("time_ms"),
     fingerprint: count("fingerprint"),
     resourceHash: count("resource_hash"),
@@ -143,7 +143,7 @@ export const touches = sqliteTable(
     kindId: count("kind_id"),
     wrote: count("wrote"),
   },
-  (table) => [primaryKey({ columns: [table.day, table.domainId, table.timeMs, table.fingerprint] })],
+  (table) => [primaryKey({ columns: [table.day, table.destinationId, table.timeMs, table.fingerprint] })],
 );
 
 export const writtenResources = sqliteTable(
@@ -173,4 +173,4 @@ export const touchedPeriods = sqliteTable("touched_periods", {
 export const destinationDays = sqliteView("destination_days", {}).as(sql`
   SELECT date(t.day * 86400, 'unixepoch') AS day, d.name AS domain, nullif(t.eval, '') AS eval, t.events - t.denied AS requests,
     t.denied, t.writes, t.runs, t.tasks, t.bytes_sent, t.bytes_received
-  FROM domain_totals t JOIN domains d ON d.id = t.domain_id WHERE t.length = 1 AND t.scope = 0`);
+  FROM destination_totals t JOIN domains d ON d.id = t.destination_id WHERE t.length = 1 AND t.scope = 0`);

@@ -1,10 +1,9 @@
 import { expect, test } from "vitest";
 import { ACCESS_KINDS, WRITE_ACCESS } from "../../lib/event/event";
-import { packEvents } from "../../lib/event/event-packer";
 import { anEvent } from "../../lib/event/testing/events";
 import { DAY_MS, mondayOf, periodOfDays } from "../../lib/time/periods";
 import { aggregate } from "../testing/reference-model";
-import { sampleEvents } from "../testing/store-samples";
+import { sampleEvents, withRuns } from "../testing/store-samples";
 import { addEvents, testWorkspace } from "../testing/workspace";
 import { KIND_COUNTS } from "./measures";
 
@@ -12,12 +11,12 @@ const inAnyOrder = (rows) => rows.map((row) => JSON.stringify(Object.entries(row
 
 test("counts under each access and decision are those of the reference model, with and without their zeros", async () => {
   const workspace = testWorkspace();
-  const events = sampleEvents(200, 3).map((event) => ({ ...event, eval: null, task: null }));
+  const events = withRuns(sampleEvents(200, 3), []);
   await addEvents(workspace, events);
   for (const access of [undefined, WRITE_ACCESS, ["read", "opaque", "lookup"], ...ACCESS_KINDS.map((one) => [one])]) {
     for (const decisions of [undefined, ["denied"], ["allowed"], ["allowed", "failed"]]) {
       for (const measures of [["writes", "likelyWrites"], ["denied", "reads"], ...KIND_COUNTS.map((count) => [count])]) {
-        const query = { filter: { access, decisions }, by: ["domain", "dayMs"], measures };
+        const query = { filter: { access, decisions }, by: ["destination", "dayMs"], measures };
         const expected = aggregate(events, query);
         const [first] = measures;
         const nonZero = await workspace.store.aggregate({ ...query, having: { [first]: { min: 1 } } });
@@ -28,28 +27,6 @@ test("counts under each access and decision are those of the reference model, wi
   }
 });
 
-test("a count under a decision does not wait for the totals to settle", async () => {
-  const { store } = testWorkspace();
-  await store.write({ remove: [], add: [packEvents([anEvent({ host: "blocked.example", decision: "denied" })])] });
-  await store.settle({ depth: "visits" });
-  expect(await store.aggregate({ filter: { decisions: ["denied"] }, by: ["domain"], measures: ["events"] })).toEqual([
-    { domain: "blocked.example", events: 1 },
-  ]);
-});
-
-test("nor does that of one changed day among settled ones", async () => {
-  const workspace = testWorkspace();
-  const { store } = workspace;
-  const deniedOn = (day) => anEvent({ timeMs: day * DAY_MS, host: "blocked.example", decision: "denied" });
-  await addEvents(workspace, [deniedOn(20_599)]);
-  await store.write({ remove: [], add: [packEvents([deniedOn(20_600)])] });
-  await store.settle({ depth: "visits" });
-  const filter = { ...periodOfDays(20_600), decisions: ["denied"] };
-  expect(await store.aggregate({ filter, by: ["domain"], measures: ["events"] })).toEqual([
-    { domain: "blocked.example", events: 1 },
-  ]);
-});
-
 test("a resource's events are all found, before its first write and after it, settled or not", async () => {
   const workspace = testWorkspace();
   const { store } = workspace;
@@ -57,7 +34,7 @@ test("a resource's events are all found, before its first write and after it, se
     anEvent({ timeMs: (20_600 + day) * DAY_MS, url: `https://wiki.example/${page}`, ...fields });
   const write = { access: "write", method: "PUT" };
   const daysOn = async (...pages) => {
-    const filter = { domains: ["wiki.example"], resources: pages.map((page) => `wiki.example/${page}`) };
+    const filter = { destinations: ["wiki.example"], resources: pages.map((page) => `wiki.example/${page}`) };
     const days = (await store.scan({ filter, limit: 100 })).map(({ timeMs }) => timeMs / DAY_MS - 20_600);
     expect(await store.aggregate({ filter, by: [], measures: ["events"] })).toEqual([{ events: days.length }]);
     return days;
@@ -68,21 +45,21 @@ test("a resource's events are all found, before its first write and after it, se
     [0, 2, 3, 4, 5],
   ]);
 
-  await store.write({ remove: [], add: [packEvents([on(1, "a", write), on(1, "b", write)])] });
+  await store.write({ remove: [], add: [on(1, "a", write), on(1, "b", write)] });
   expect(await daysOn("a", "b")).toEqual([0, 1, 1, 2, 3, 4, 5]);
-  await store.settle();
+  await store.refreshRollups();
   expect(await daysOn("a", "b")).toEqual([0, 1, 1, 2, 3, 4, 5]);
 });
 
-test("a week that settles a few days at a time is totalled in the end", async () => {
+test("a week that arrives a few days at a time is totalled in the end", async () => {
   const { store } = testWorkspace();
   const monday = mondayOf(20_600);
   const week = Array.from({ length: 7 }, (_, day) => anEvent({ timeMs: (monday + day) * DAY_MS }));
-  await store.write({ remove: [], add: [packEvents(week)] });
   const totals = [];
-  for (const days of [2, 5, 7]) {
-    await store.settle({ beforeDay: monday + days });
-    const [row] = await store.aggregate({ filter: periodOfDays(monday, monday + 6), by: ["domain"], measures: ["events"] });
+  for (const days of [week.slice(0, 2), week.slice(2, 5), week.slice(5)]) {
+    await store.write({ remove: [], add: days });
+    await store.refreshRollups();
+    const [row] = await store.aggregate({ filter: periodOfDays(monday, monday + 6), by: ["destination"], measures: ["events"] });
     totals.push(row.events);
   }
   expect(totals).toEqual([2, 5, 7]);

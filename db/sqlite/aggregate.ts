@@ -2,7 +2,7 @@ import type { EventFilter } from "../../lib/filter/filter";
 import type { AggregateQuery, Dimension, Measure, Row, VolumeBucket } from "../../lib/store/query";
 import { type Cut, groupBlocks } from "./blocks/group-blocks";
 import { visitBlocks } from "./blocks/select-blocks";
-import { domainConditions, onDays, withDomainsOfHosts } from "./conditions";
+import { destinationConditions, onDays, resolveFilter } from "./conditions";
 import { type Connection, objectOf } from "./connection";
 import { ACTOR_COUNTS, isPartOf, KIND_COUNTS, type KindCount } from "./measures";
 import { allOf, Bindings, joinsFor, type Rows } from "./statement";
@@ -23,14 +23,14 @@ import {
 type AnyQuery = AggregateQuery<Dimension, Measure>;
 type AnyRow = Record<string, unknown>;
 
-const NAME_TABLES: Partial<Record<Dimension, string>> = { domain: "domains", actor: "actors" };
+const NAME_TABLES: Partial<Record<Dimension, string>> = { destination: "domains", domain: "domains", actor: "actors" };
 
 export function aggregate<D extends Dimension, M extends Measure>(
   connection: Connection,
   asked: AggregateQuery<D, M>,
 ): Row<D, M>[] {
-  const query = { ...asked, filter: withDomainsOfHosts(connection, asked.filter) };
-  const rows = withDomainsApart(connection, query) ?? fromOneTable(connection, query);
+  const query = { ...asked, filter: resolveFilter(connection, asked.filter) };
+  const rows = withDestinationsApart(connection, query) ?? fromOneTable(connection, query);
   for (const flag of ["internal", "seenByProxy"]) {
     if (query.by.includes(flag as D)) for (const row of rows) row[flag] = Boolean(row[flag]);
   }
@@ -38,30 +38,32 @@ export function aggregate<D extends Dimension, M extends Measure>(
 }
 
 export function histogram(connection: Connection, filter: EventFilter, measure: Measure): VolumeBucket[] {
-  const question = { filter: withDomainsOfHosts(connection, filter), by: ["domain" as const] };
+  const question = { filter: resolveFilter(connection, filter), by: ["destination" as const] };
   const bind = new Bindings();
   const sql = `SELECT iif("${measure}" < 1, 0, pow(2, floor(log2("${measure}" + 0.5)))) AS min, count(*) AS domains
     FROM (${groups(connection, question, [measure], bind)}) GROUP BY 1 ORDER BY 1`;
   return connection.rows<VolumeBucket>(sql, bind.values);
 }
 
-/** Runs and domains are counted in different totals, or in different ways. Asking for each is far quicker than for both. */
-function withDomainsApart(connection: Connection, query: AnyQuery): AnyRow[] | null {
+/** Runs and destinations are counted in different totals, or in different ways. Asking for each is far quicker than for both. */
+function withDestinationsApart(connection: Connection, query: AnyQuery): AnyRow[] | null {
   const { measures, having, orderBy, limit, offset } = query;
   if (having || limit !== undefined || offset || (orderBy && measures.includes(orderBy.key as Measure))) return null;
   const answers = (some: readonly Measure[]) => TOTALS.some((table) => canAnswer(connection, table, query, some));
-  const others = measures.filter((measure) => measure !== "domains");
+  const others = measures.filter((measure) => measure !== "destinations");
   if (others.length === 0 || others.length === measures.length) return null;
   const isQuickerApart = answers(others)
-    ? answers(["domains"])
+    ? answers(["destinations"])
     : isOnlyAboutSenders(visits, query, others) && canAnswer(connection, visits, query, measures);
   if (answers(measures) || !isQuickerApart) return null;
 
   const keyOf = (row: AnyRow) => JSON.stringify(query.by.map((dimension) => row[dimension]));
-  const counts = new Map(fromOneTable(connection, { ...query, measures: ["domains"] }).map((row) => [keyOf(row), row.domains]));
+  const counts = new Map(
+    fromOneTable(connection, { ...query, measures: ["destinations"] }).map((row) => [keyOf(row), row.destinations]),
+  );
   return fromOneTable(connection, { ...query, measures: others }).map((row) => ({
     ...row,
-    domains: counts.get(keyOf(row)) ?? 0,
+    destinations: counts.get(keyOf(row)) ?? 0,
   }));
 }
 
@@ -143,14 +145,14 @@ function distinctSenders({ joins }: Table, { from, where }: Rows): Rows {
 }
 
 const REPEATS = {
-  dimensions: { domain: "t.domain_id", actor: "t.actor_id", run: "a.run", task: "a.task", eval: "a.eval" },
+  dimensions: { destination: "t.destination_id", actor: "t.actor_id", run: "a.run", task: "a.task", eval: "a.eval" },
   joins: ACTOR_JOIN,
 };
 
 const EXCESS: Partial<Record<Measure, string>> = {
   runs: "count(a.run) - count(DISTINCT iif(a.run IS NULL, NULL, a.id))",
   actors: "count(a.name) - count(DISTINCT iif(a.name IS NULL, NULL, a.id))",
-  domains: "count(*) - count(DISTINCT t.domain_id)",
+  destinations: "count(*) - count(DISTINCT t.destination_id)",
 };
 
 /** By how much sums of daily distinct counts exceed the distinct counts of the whole period. */
@@ -158,7 +160,7 @@ function excess(connection: Connection, question: Question, measures: readonly M
   const { filter } = question;
   const where = allOf([
     onDays(filter, bind),
-    ...domainConditions(connection, { domains: filter.domains }, "t.domain_id", bind),
+    ...destinationConditions(connection, { destinations: filter.destinations }, "t.destination_id", bind),
     ...actorConditions(filter, bind),
   ]);
   const columns = measures.map((measure) => `${EXCESS[measure]} AS "${measure}"`);

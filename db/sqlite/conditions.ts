@@ -1,6 +1,7 @@
-import type { EventFilter } from "../../lib/filter/filter";
+import type { EventCondition, EventFilter } from "../../lib/filter/filter";
+import { normaliseFilter } from "../../lib/filter/normalise";
 import { DAY_MS, dayOf, mondayOf, type Period } from "../../lib/time/periods";
-import { domainsWithout, hasNoTotals, type Span } from "./absent-domains";
+import { destinationsWithout, hasNoTotals, type Span } from "./absent-destinations";
 import type { Connection } from "./connection";
 import { allOf, type Bindings } from "./statement";
 
@@ -22,7 +23,7 @@ export function onDays(filter: Partial<Period>, bind: Bindings): string {
   return `t.day IN (SELECT day FROM days WHERE day BETWEEN ${bind.value(first)} AND ${bind.value(last)})`;
 }
 
-/** The first days and lengths of the `domain_totals` that cover a period's days: whole weeks where possible, unless `daily`. */
+/** The first days and lengths of the `destination_totals` that cover a period's days: whole weeks where possible, unless `daily`. */
 function spansOf(connection: Connection, period: Partial<Period>, daily: boolean): Span[] {
   const [first, last] = dayRange(period);
   const days = connection.rows<{ day: number; unsettled: number }>("SELECT day, unsettled FROM days WHERE day BETWEEN ? AND ?", [
@@ -39,67 +40,97 @@ function spansOf(connection: Connection, period: Partial<Period>, daily: boolean
   return [...spans];
 }
 
-/** The rows `t` of `domain_totals` that cover a period's days. */
-export function domainTotalsOf(connection: Connection, period: Partial<Period>, daily: boolean, bind: Bindings): string {
+/** The rows `t` of `destination_totals` that cover a period's days. */
+export function destinationTotalsOf(connection: Connection, period: Partial<Period>, daily: boolean, bind: Bindings): string {
   const spans = spansOf(connection, period, daily);
   const [only] = spans.length === 1 ? spans : [];
-  // SQLite can tell that the rows of one span are in the order of their domains, and groups them without sorting.
-  if (only) return `(SELECT * FROM domain_totals WHERE day = ${bind.value(only[0])} AND length = ${bind.value(only[1])}) t`;
-  return `${bind.pairs(spans, "span")} CROSS JOIN domain_totals t ON t.day = span.value ->> 0 AND t.length = span.value ->> 1`;
+  // SQLite can tell that the rows of one span are in the order of their destinations, and groups them without sorting.
+  if (only) return `(SELECT * FROM destination_totals WHERE day = ${bind.value(only[0])} AND length = ${bind.value(only[1])}) t`;
+  return `${bind.pairs(spans, "span")} CROSS JOIN destination_totals t ON t.day = span.value ->> 0 AND t.length = span.value ->> 1`;
 }
 
 export function domainIds(names: readonly string[], bind: Bindings): string {
   return `(SELECT id FROM domains WHERE name IN ${bind.list(names)})`;
 }
 
-/** The same filter with the domains of its hosts, because rollups are kept in the order of domains. */
-export function withDomainsOfHosts(connection: Connection, filter: EventFilter): EventFilter {
-  if (!filter.hosts || filter.domains) return filter;
-  const sql =
-    "SELECT name FROM domains WHERE id IN (SELECT domain_id FROM endpoints WHERE host IN (SELECT value FROM json_each(?)))";
-  return { ...filter, domains: connection.column<string>(sql, [JSON.stringify(filter.hosts)]) };
+/** A filter that selects the same events and names their destinations wherever it can, because rollups are kept in that order. */
+export function resolveFilter(connection: Connection, filter: EventFilter): EventFilter {
+  const anyOf = filter.anyOf?.map((member) => withDestinations(connection, member));
+  return normaliseFilter({ ...withDestinations(connection, filter), anyOf });
 }
 
-/** The endpoints of a filter's hosts. It must have their domains. */
-export function endpointIds({ domains = [], hosts = [] }: EventFilter, bind: Bindings): string {
-  return `(SELECT id FROM endpoints WHERE domain_id IN ${domainIds(domains, bind)} AND host IN ${bind.list(hosts)})`;
+const NAMES = "(SELECT value FROM json_each(?))";
+const DESTINATIONS_OF_HOSTS = `SELECT name FROM domains WHERE id IN (SELECT destination_id FROM endpoints WHERE host IN ${NAMES})`;
+const DESTINATIONS_BEHIND = `SELECT name FROM domains WHERE id IN (SELECT destination_id FROM endpoints INDEXED BY endpoints_relayed
+  WHERE domain_id != destination_id AND domain_id IN (SELECT id FROM domains WHERE name IN ${NAMES}))`;
+
+/** `domains` stays only where one of them has relayed to another destination, not all of whose traffic is wanted. */
+function withDestinations<Filter extends EventCondition>(connection: Connection, filter: Filter): Filter {
+  const { domains, destinations, hosts } = filter;
+  if (domains) {
+    const named = new Set(domains);
+    const reached = new Set([...domains, ...connection.column<string>(DESTINATIONS_BEHIND, [JSON.stringify(domains)])]);
+    const possible = destinations?.filter((name) => reached.has(name)) ?? [...reached];
+    return { ...filter, destinations: possible, domains: possible.every((name) => named.has(name)) ? undefined : domains };
+  }
+  if (!hosts || destinations) return filter;
+  return { ...filter, destinations: connection.column<string>(DESTINATIONS_OF_HOSTS, [JSON.stringify(hosts)]) };
+}
+
+/** The endpoints of a resolved filter's hosts and domains. */
+export function endpointIds(filter: EventFilter, bind: Bindings): string {
+  const where = [`destination_id IN ${domainIds(filter.destinations ?? [], bind)}`, ...endpointConditions(filter, "", bind)];
+  return `(SELECT id FROM endpoints WHERE ${allOf(where)})`;
+}
+
+function endpointConditions({ hosts, domains }: EventFilter, prefix: "" | "p.", bind: Bindings): (string | undefined)[] {
+  const ids = domains && domainIds(domains, bind);
+  return [
+    hosts && `${prefix}host IN ${bind.list(hosts)}`,
+    ids && `(+${prefix}domain_id IN ${ids} OR +${prefix}destination_id IN ${ids})`,
+  ];
 }
 
 export function actorIds(names: readonly string[], bind: Bindings): string {
   return `(SELECT id FROM actors WHERE name IN ${bind.list(names)})`;
 }
 
-export function domainConditions(connection: Connection, filter: EventFilter, column: string, bind: Bindings): string[] {
-  const chosen = filter.domains && domainIds(filter.domains, bind);
+export function destinationConditions(connection: Connection, filter: EventFilter, column: string, bind: Bindings): string[] {
+  const chosen = filter.destinations && domainIds(filter.destinations, bind);
   const absence = (period: Period, condition?: string) => {
     const totals = allOf(["t.scope < 2", condition]);
-    const absent = chosen ? undefined : domainsWithout(connection, spansOf(connection, period, false), totals, bind);
+    const absent = chosen ? undefined : destinationsWithout(connection, spansOf(connection, period, false), totals, bind);
     if (absent) return `${column} IN ${absent}`;
-    return `${column} NOT IN (SELECT t.domain_id FROM ${domainTotalsOf(connection, period, false, bind)}
-      WHERE ${allOf([totals, chosen && `t.domain_id IN ${chosen}`])})`;
+    return `${column} NOT IN (SELECT t.destination_id FROM ${destinationTotalsOf(connection, period, false, bind)}
+      WHERE ${allOf([totals, chosen && `t.destination_id IN ${chosen}`])})`;
   };
   return [
     chosen && `${column} IN ${chosen}`,
-    filter.excludeDomains && `${column} NOT IN ${domainIds(filter.excludeDomains, bind)}`,
-    filter.domainsAbsent && absence(filter.domainsAbsent),
-    // The negation also keeps SQLite from seeking once for each of what may be most domains.
-    filter.domainsPresent && `NOT (${absence(filter.domainsPresent)})`,
-    filter.domainsUnwritten && absence(filter.domainsUnwritten, "t.writes > 0"),
+    filter.excludeDestinations && `${column} NOT IN ${domainIds(filter.excludeDestinations, bind)}`,
+    filter.destinationsAbsent && absence(filter.destinationsAbsent),
+    // The negation also keeps SQLite from seeking once for each of what may be most destinations.
+    filter.destinationsPresent && `NOT (${absence(filter.destinationsPresent)})`,
+    filter.destinationsUnwritten && absence(filter.destinationsUnwritten, "t.writes > 0"),
   ].filter((condition) => condition !== undefined);
 }
 
 /**
- * `domainConditions` for totals `t` that have writes. One day or week has few of those, and most are of domains that are
+ * `destinationConditions` for totals `t` that have writes. One day or week has few of those, and most are of destinations that are
  * often written, so looking each up is quicker than listing all that were.
  */
-export function writtenDomainConditions(connection: Connection, filter: EventFilter, bind: Bindings): string[] {
-  const { domainsUnwritten, ...others } = filter;
-  if (!domainsUnwritten || spansOf(connection, filter, false).length > 1)
-    return domainConditions(connection, filter, "t.domain_id", bind);
-  const wasUnwritten = hasNoTotals("d.id", spansOf(connection, domainsUnwritten, false), "t.scope < 2 AND t.writes > 0", bind);
+export function writtenDestinationConditions(connection: Connection, filter: EventFilter, bind: Bindings): string[] {
+  const { destinationsUnwritten, ...others } = filter;
+  if (!destinationsUnwritten || spansOf(connection, filter, false).length > 1)
+    return destinationConditions(connection, filter, "t.destination_id", bind);
+  const wasUnwritten = hasNoTotals(
+    "d.id",
+    spansOf(connection, destinationsUnwritten, false),
+    "t.scope < 2 AND t.writes > 0",
+    bind,
+  );
   return [
-    ...domainConditions(connection, others, "t.domain_id", bind),
-    `(SELECT ${wasUnwritten} FROM (SELECT t.domain_id AS id) d)`,
+    ...destinationConditions(connection, others, "t.destination_id", bind),
+    `(SELECT ${wasUnwritten} FROM (SELECT t.destination_id AS id) d)`,
   ];
 }
 
@@ -119,13 +150,31 @@ export function kindIds(filter: EventFilter, bind: Bindings, condition?: string)
   ])})`;
 }
 
-/** Conditions on a row's `sender_id` and `endpoint_id`, apart from its domain. */
+/** Conditions on a row's `sender_id` and `endpoint_id`, apart from its destination. */
 export function partyConditions(filter: EventFilter, bind: Bindings): (string | undefined)[] {
   return [
     filter.actors && `+t.sender_id IN (SELECT id FROM senders WHERE actor_id IN ${actorIds(filter.actors, bind)})`,
     filter.clients && `s.client IN ${bind.list(filter.clients)}`,
     filter.evals && `a.eval IN ${bind.list(filter.evals)}`,
     filter.unattributed && "a.run IS NULL",
-    filter.hosts && `p.host IN ${bind.list(filter.hosts)}`,
+    ...endpointConditions(filter, "p.", bind),
   ];
+}
+
+/** A filter's `anyOf`, for rows with a sender, an endpoint `p` and a kind `k`. `ownConditions` gives what depends on the table. */
+export function anyOfCondition(
+  { anyOf }: EventFilter,
+  bind: Bindings,
+  ownConditions: (member: EventCondition) => (string | false | undefined)[],
+): string | undefined {
+  const conditionOf = (member: EventCondition) =>
+    allOf([
+      member.destinations && `p.destination_id IN ${domainIds(member.destinations, bind)}`,
+      (member.layers || member.access || member.decisions || member.methods) &&
+        `k.id IN ${kindIds({ ...member, scope: "all" }, bind)}`,
+      ...partyConditions(member, bind),
+      ...ownConditions(member),
+    ]);
+  // A chain of ORs may be only so long, and SQLite would look for an index for each.
+  return anyOf && `CASE ${anyOf.map((member) => `WHEN ${conditionOf(member)} THEN 1`).join(" ")} ELSE 0 END`;
 }

@@ -8,7 +8,7 @@ import type { RowInserter } from "./row-inserter";
 type Bytes = number | null;
 
 class Visit implements VisitRow {
-  domainId = 0;
+  destinationId = 0;
   endpointId = 0;
   events = 0;
   sentUnknown = 0;
@@ -54,7 +54,7 @@ const plus = (sum: number, bytes: number) => (Number.isNaN(bytes) ? sum : Number
 
 class Totals extends Visit {
   readonly counts = NO_COUNTS.slice();
-  domains = 0;
+  destinations = 0;
   runs = 0;
   actors = 0;
   tasks = 0;
@@ -72,8 +72,8 @@ class Totals extends Visit {
     for (const position of kind.counts) (counts[position] as number) += visit.events;
     if (!(visit.firstMs >= this.firstMs)) this.firstMs = visit.firstMs;
     if (!(visit.lastMs <= this.lastMs)) this.lastMs = visit.lastMs;
-    if (visit.domainId !== this.domainId) this.domains++;
-    this.domainId = visit.domainId;
+    if (visit.destinationId !== this.destinationId) this.destinations++;
+    this.destinationId = visit.destinationId;
     if (kind.isDenied) return;
     this.sentUnknown += visit.sentUnknown;
     this.bytesSent = plus(this.bytesSent, visit.bytesSent);
@@ -98,63 +98,63 @@ class Totals extends Visit {
   }
 }
 
-/** Replaces a day's totals by domain and by actor, and its blocks. One pass over its visits here takes a third of the time of two GROUP BYs. */
+/** Replaces a day's totals by destination and by actor, and its blocks. One pass over its visits here takes a third of the time of two GROUP BYs. */
 export function totalDay(connection: Connection, day: number): void {
   const blocks = new DayBlocks(day);
   const actorOf = readActors(connection, day, blocks);
-  const byDomain = sumVisits(connection, day, actorOf, blocks);
+  const byDestination = sumVisits(connection, day, actorOf, blocks);
   blocks.save(connection);
-  connection.run("DELETE FROM domain_totals WHERE length = 1 AND day = ?", [day]);
+  connection.run("DELETE FROM destination_totals WHERE length = 1 AND day = ?", [day]);
   connection.run("DELETE FROM actor_totals WHERE day = ?", [day]);
 
-  const domainRows = connection.inserting("INSERT OR FAIL INTO domain_totals", 5 + TOTALS_WIDTH + 3);
-  for (const totals of byDomain) {
-    domainRows.put(1);
-    domainRows.put(day);
-    domainRows.put(totals.domainId);
-    domainRows.put(totals.scope);
-    domainRows.put(totals.evalName);
-    totals.putInto(domainRows);
-    domainRows.put(totals.runs);
-    domainRows.put(totals.actors);
-    domainRows.put(totals.tasks);
+  const destinationRows = connection.inserting("INSERT OR FAIL INTO destination_totals", 5 + TOTALS_WIDTH + 3);
+  for (const totals of byDestination) {
+    destinationRows.put(1);
+    destinationRows.put(day);
+    destinationRows.put(totals.destinationId);
+    destinationRows.put(totals.scope);
+    destinationRows.put(totals.evalName);
+    totals.putInto(destinationRows);
+    destinationRows.put(totals.runs);
+    destinationRows.put(totals.actors);
+    destinationRows.put(totals.tasks);
   }
-  domainRows.finish();
+  destinationRows.finish();
 
   const actorRows = connection.inserting("INSERT OR FAIL INTO actor_totals", 3 + TOTALS_WIDTH + 2);
   for (const actor of new Set(actorOf.values())) {
     for (const totals of Object.values(actor.totals)) {
       for (const key of [day, actor.id, totals.scope]) actorRows.put(key);
       totals.putInto(actorRows);
-      actorRows.put(totals.domains);
+      actorRows.put(totals.destinations);
       actorRows.put(0);
     }
   }
   actorRows.finish();
 }
 
-/** Adds a day's visits to their actors' totals and to its blocks, and gives the totals of their domains. */
+/** Adds a day's visits to their actors' totals and to its blocks, and gives the totals of their destinations. */
 function sumVisits(connection: Connection, day: number, actorOf: ReadonlyMap<number, Actor>, blocks: DayBlocks): Totals[] {
   const kinds = readKinds(connection);
-  const byDomain: Totals[] = [];
+  const byDestination: Totals[] = [];
   const visit = new Visit();
   const totalsOf = (scope: number, evalName: string) => {
-    for (let at = byDomain.length - 1; at >= 0; at--) {
-      const totals = byDomain[at] as Totals;
-      if (totals.domainId !== visit.domainId) break;
+    for (let at = byDestination.length - 1; at >= 0; at--) {
+      const totals = byDestination[at] as Totals;
+      if (totals.destinationId !== visit.destinationId) break;
       if (totals.scope === scope && totals.evalName === evalName) return totals;
     }
     const totals = new Totals(scope, evalName);
-    byDomain.push(totals);
+    byDestination.push(totals);
     return totals;
   };
 
   connection.each<[number, number, number, number, number, number, Bytes, Bytes, number, number]>(
-    "domain_id, sender_id, endpoint_id, kind_id, events, sent_unknown, bytes_sent, bytes_received, first_ms, last_ms",
-    "(SELECT * FROM visits WHERE day = ? ORDER BY domain_id LIMIT -1)",
+    "destination_id, sender_id, endpoint_id, kind_id, events, sent_unknown, bytes_sent, bytes_received, first_ms, last_ms",
+    "(SELECT * FROM visits WHERE day = ? ORDER BY destination_id LIMIT -1)",
     [day],
-    (domainId, senderId, endpointId, kindId, events, sentUnknown, bytesSent, bytesReceived, firstMs, lastMs) => {
-      visit.domainId = domainId;
+    (destinationId, senderId, endpointId, kindId, events, sentUnknown, bytesSent, bytesReceived, firstMs, lastMs) => {
+      visit.destinationId = destinationId;
       visit.endpointId = endpointId;
       visit.events = events;
       visit.sentUnknown = sentUnknown;
@@ -164,15 +164,15 @@ function sumVisits(connection: Connection, day: number, actorOf: ReadonlyMap<num
       visit.lastMs = lastMs;
       const actor = actorOf.get(senderId) as Actor;
       const kind = kinds.get(kindId) as Kind;
-      const ofDomain = totalsOf(kind.scope, actor.cohort.eval);
-      ofDomain.add(kind, visit);
-      ofDomain.count(actor);
+      const ofDestination = totalsOf(kind.scope, actor.cohort.eval);
+      ofDestination.add(kind, visit);
+      ofDestination.count(actor);
       actor.totals[kind.scope] ??= new Totals(kind.scope, actor.cohort.eval);
       actor.totals[kind.scope]?.add(kind, visit);
       blocks.add(actor.cohort, kindId, actor.id, visit);
     },
   );
-  return byDomain;
+  return byDestination;
 }
 
 function readKinds(connection: Connection): Map<number, Kind> {

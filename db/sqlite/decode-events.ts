@@ -1,4 +1,4 @@
-import type { StoredEvent } from "../../lib/event/event";
+import { destinationOf, type StoredEvent } from "../../lib/event/event";
 import { type Endpoint, type Outcome, resourceFrom, type Sender } from "../../lib/event/packed-events";
 import { type Connection, objectOf, type Value } from "./connection";
 
@@ -44,7 +44,7 @@ const OUTCOME_COLUMNS = {
 /** Rows with the dictionary entries that they name. They cost a fraction of their events to copy to another thread. */
 export interface EventRows {
   rows: EventRow[];
-  endpoints: Map<Value | undefined, Endpoint>;
+  endpoints: Map<Value | undefined, Omit<Endpoint, "destination">>;
   senders: Map<Value | undefined, Sender & Pick<StoredEvent, "eval" | "task">>;
   outcomes: Map<Value | undefined, Outcome>;
 }
@@ -90,6 +90,7 @@ export function decodeEvents({ rows, endpoints, senders, outcomes }: EventRows):
       runEvidence: outcome.runEvidence,
       client: sender.client,
       domain: endpoint.domain,
+      destination: destinationOf({ domain: endpoint.domain, relayTarget: row[11] }),
       host: endpoint.host,
       port: endpoint.port,
       destIp: endpoint.destIp,

@@ -14,7 +14,7 @@ export interface EncodedEvents {
   actorIds: Int32Array;
   evals: string[];
   endpointIds: Int32Array;
-  domainIds: Int32Array;
+  destinationIds: Int32Array;
   outcomeIds: Int32Array;
   kindIds: Int32Array;
   wrote: boolean[];
@@ -85,7 +85,7 @@ export type Encoder = (packed: PackedEvents) => EncodedEvents;
 export function createEncoder(connection: Connection): Encoder {
   const dictionary = (table: string, columns: string) => new Dictionary(connection, table, columns.split(" "));
   const domains = dictionary("domains", "name");
-  const endpoints = dictionary("endpoints", "domain_id host port dest_ip origin");
+  const endpoints = dictionary("endpoints", "domain_id destination_id host port dest_ip origin");
   const actors = dictionary("actors", "name run");
   const senders = dictionary("senders", "actor_id client");
   const kinds = dictionary("kinds", "method scope decision access source layer blind_spot run_evidence internal");
@@ -95,9 +95,11 @@ export function createEncoder(connection: Connection): Encoder {
     const actorId = actors.idOf([run ?? client, run]);
     return { id: senders.idOf([actorId, client], !actors.isJustAdded(actorId)), actorId };
   });
-  const idsOfEndpoint = remembered(({ domain, host, port, destIp, origin }: Endpoint) => {
+  const idsOfEndpoint = remembered(({ domain, destination, host, port, destIp, origin }: Endpoint) => {
     const domainId = domains.idOf([domain]);
-    return { id: endpoints.idOf([domainId, host, port, destIp, origin], !domains.isJustAdded(domainId)), domainId };
+    const destinationId = destination === domain ? domainId : domains.idOf([destination]);
+    const id = endpoints.idOf([domainId, destinationId, host, port, destIp, origin], !domains.isJustAdded(destinationId));
+    return { id, destinationId };
   });
   const idsOfOutcome = remembered((outcome: Outcome) => {
     const { decision, access, method, source, layer, blindSpot, runEvidence } = outcome;
@@ -127,7 +129,7 @@ export function createEncoder(connection: Connection): Encoder {
       actorIds: new Int32Array(ofSenders.map(({ actorId }) => actorId)),
       evals: ofSenders.map(({ actorId }) => evals.get(actorId) ?? ""),
       endpointIds: new Int32Array(ofEndpoints.map(({ id }) => id)),
-      domainIds: new Int32Array(ofEndpoints.map(({ domainId }) => domainId)),
+      destinationIds: new Int32Array(ofEndpoints.map(({ destinationId }) => destinationId)),
       outcomeIds: new Int32Array(ofOutcomes.map(({ id }) => id)),
       kindIds: new Int32Array(ofOutcomes.map(({ kindId }) => kindId)),
       wrote: ofOutcomes.map(({ wrote }) => wrote),

@@ -7,7 +7,7 @@ import type { EncodedEvents } from "./dictionaries";
 export class EventFacts {
   timeMs = Number.NaN;
   fingerprint = Number.NaN;
-  domainId = 0;
+  destinationId = 0;
   endpointId = 0;
   senderId = 0;
   actorId = 0;
@@ -58,7 +58,7 @@ function fill(event: EventFacts, batch: EncodedEvents, row: number): EventFacts 
   const outcome = numbers[row + FIELD.outcome] as number;
   event.timeMs = numbers[row + FIELD.timeMs] as number;
   event.fingerprint = numbers[row + FIELD.fingerprint] as number;
-  event.domainId = batch.domainIds[endpoint] as number;
+  event.destinationId = batch.destinationIds[endpoint] as number;
   event.endpointId = batch.endpointIds[endpoint] as number;
   event.senderId = batch.senderIds[sender] as number;
   event.actorId = batch.actorIds[sender] as number;
@@ -77,7 +77,7 @@ type Text = string | null;
 type Bytes = number | null;
 type Cells = [number, number, number, number, number, number, number, Text, number, Bytes, Bytes, Text, string, Text];
 
-const COLUMNS = `t.time_ms, t.fingerprint, p.domain_id, t.endpoint_id, t.sender_id, s.actor_id, o.kind_id, a.eval,
+const COLUMNS = `t.time_ms, t.fingerprint, p.destination_id, t.endpoint_id, t.sender_id, s.actor_id, o.kind_id, a.eval,
   k.decision = 'allowed' AND k.access IN ('write', 'likely_write'), t.bytes_sent, t.bytes_received, t.resource, p.host, t.path`;
 const PAGE = `
   (SELECT * FROM event_rows WHERE (time_ms, fingerprint) > (?, ?) AND time_ms < ?
@@ -106,7 +106,7 @@ export function* storedFacts(connection: Connection, { fromMs, toMs }: Period, k
 
 function factsOf(cells: Cells): EventFacts {
   const event = new EventFacts();
-  [event.timeMs, event.fingerprint, event.domainId, event.endpointId, event.senderId, event.actorId, event.kindId] = cells;
+  [event.timeMs, event.fingerprint, event.destinationId, event.endpointId, event.senderId, event.actorId, event.kindId] = cells;
   event.eval = cells[7] ?? "";
   event.wrote = cells[8] === 1;
   event.bytesSent = cells[9] ?? Number.NaN;

@@ -2,7 +2,7 @@ import { groupBy } from "../../lib/collections";
 import type { Measure } from "../../lib/store/query";
 import type { Connection } from "./connection";
 
-export type SummedMeasure = Exclude<Measure, "runs" | "actors" | "tasks" | "domains">;
+export type SummedMeasure = Exclude<Measure, "runs" | "actors" | "tasks" | "destinations">;
 
 const PASSED = "k.decision != 'denied'";
 const WRITE = "k.access IN ('write', 'likely_write')";

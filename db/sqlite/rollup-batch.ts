@@ -116,7 +116,14 @@ export class RollupBatch {
     const known = event.eval === "" ? 0 : this.#evals.indexOf(event.eval);
     const evalIndex = known < 0 ? this.#evals.push(event.eval) - 1 : known;
     this.#hours.add(Math.floor(event.timeMs / HOUR_MS), event.kindId, evalIndex, 0, 0, event);
-    this.#visits.add(Math.floor(event.timeMs / DAY_MS), event.domainId, event.senderId, event.endpointId, event.kindId, event);
+    this.#visits.add(
+      Math.floor(event.timeMs / DAY_MS),
+      event.destinationId,
+      event.senderId,
+      event.endpointId,
+      event.kindId,
+      event,
+    );
   }
 
   eventsByDay(): Map<number, number> {

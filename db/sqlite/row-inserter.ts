@@ -53,20 +53,21 @@ export class RowInserter {
   }
 }
 
-const DOMAINS_IN_ORDER = 2 ** 24;
+const DESTINATIONS_IN_ORDER = 2 ** 24;
 const DAYS_IN_ORDER = 2 ** 8;
 
 /**
- * The numbers of `count` rows, ordered by day and domain, since rows that reach a B-tree in its own order cost less. Speed is all that
+ * The numbers of `count` rows, ordered by day and destination, since rows that reach a B-tree in its own order cost less. Speed is all that
  * depends on it, so ids may wrap around.
  */
-export function inKeyOrder(count: number, dayOf: (row: number) => number, domainIdOf: (row: number) => number): number[] {
+export function inKeyOrder(count: number, dayOf: (row: number) => number, destinationIdOf: (row: number) => number): number[] {
   const keys = new BigUint64Array(count);
   const halves = new Uint32Array(keys.buffer);
   const [low, high] = endianness() === "LE" ? [0, 1] : [1, 0];
   for (let row = 0; row < count; row++) {
     halves[2 * row + low] = row;
-    halves[2 * row + high] = (dayOf(row) % DAYS_IN_ORDER) * DOMAINS_IN_ORDER + (domainIdOf(row) % DOMAINS_IN_ORDER);
+    halves[2 * row + high] =
+      (dayOf(row) % DAYS_IN_ORDER) * DESTINATIONS_IN_ORDER + (destinationIdOf(row) % DESTINATIONS_IN_ORDER);
   }
   keys.sort();
   const rows: number[] = [];

@@ -1,10 +1,10 @@
 import type { EventFilter } from "../../lib/filter/filter";
 import type { ScanQuery } from "../../lib/store/query";
-import { MINUTE_MS, type Period, periodOfDays } from "../../lib/time/periods";
-import { dayRange, periodOf, withDomainsOfHosts } from "./conditions";
+import { HOUR_MS, MINUTE_MS, type Period, periodOfDays } from "../../lib/time/periods";
+import { dayRange, periodOf, resolveFilter } from "./conditions";
 import type { Connection } from "./connection";
 import { EVENT_ROW_COLUMNS, type EventRow, type EventRows, withEntries } from "./decode-events";
-import { EVENT_JOINS, eventConditions, eventsWithin, indexedEvents, isIndexed, stretchesByDay } from "./event-rows";
+import { EVENT_JOINS, eventConditions, eventsWithin, indexedEvents, isIndexed, isOnWritten, stretchesByDay } from "./event-rows";
 import { allOf, Bindings, joinsFor } from "./statement";
 
 export function scan(connection: Connection, query: ScanQuery): EventRows {
@@ -12,7 +12,7 @@ export function scan(connection: Connection, query: ScanQuery): EventRows {
   const period = periodOf(query.filter);
   if (after && newestFirst) period.toMs = Math.min(period.toMs, after.timeMs + 1);
   else if (after) period.fromMs = Math.max(period.fromMs, after.timeMs);
-  const filter = { ...withDomainsOfHosts(connection, query.filter), ...period };
+  const filter = resolveFilter(connection, { ...query.filter, ...period });
 
   const common = new Bindings();
   const where = allOf([
@@ -21,7 +21,7 @@ export function scan(connection: Connection, query: ScanQuery): EventRows {
       `(+t.time_ms, +t.fingerprint) ${newestFirst ? "<" : ">"} (${common.value(after.timeMs)}, ${common.value(after.fingerprint)})`,
   ]);
   const direction = newestFirst ? "DESC" : "ASC";
-  const keys = filter.shared ? "touch" : "t";
+  const keys = isOnWritten(filter) ? "touch" : "t";
   const rows: EventRow[] = [];
   for (const part of (isIndexed(filter) ? indexedParts : stretchedParts)(connection, filter, newestFirst)) {
     const bind = common.fork();
@@ -36,7 +36,7 @@ export function scan(connection: Connection, query: ScanQuery): EventRows {
 /** Gives the tables of some events `t`. A scan reads its parts in order until it has enough. */
 type Part = (bind: Bindings) => string;
 
-/** Most pages end within a day, and a rare domain's whole history is best read at once. */
+/** Most pages end within a day, and a rare destination's whole history is best read at once. */
 const PART_GROWTH = 4;
 const MAX_STRETCHES_IN_PART = 500;
 const LONG_STRETCH_MS = 45 * MINUTE_MS;
@@ -66,13 +66,17 @@ function* stretchedParts(connection: Connection, filter: EventFilter, newestFirs
 }
 
 function* indexedParts(connection: Connection, filter: EventFilter, newestFirst: boolean): Generator<Part> {
-  const { fromMs, toMs } = periodOf(filter);
   const days = connection.column<number>("SELECT day FROM days WHERE day BETWEEN ? AND ? ORDER BY day", dayRange(filter));
-  // Touches are not kept in time order within a day, so they are sorted a few days at a time.
-  for (let length = filter.shared ? 1 : days.length; days.length > 0; length *= PART_GROWTH) {
-    const some = newestFirst ? days.splice(-length) : days.splice(0, length);
-    const period = periodOfDays(some[0] as number, some.at(-1));
-    const part = { ...filter, fromMs: Math.max(fromMs, period.fromMs), toMs: Math.min(toMs, period.toMs) };
-    yield (bind) => indexedEvents(connection, part, bind, newestFirst ? "DESC" : "ASC");
+  if (days[0] === undefined) return;
+  const [asked, stored] = [periodOf(filter), periodOfDays(days[0], days.at(-1))];
+  let [fromMs, toMs] = [Math.max(asked.fromMs, stored.fromMs), Math.min(asked.toMs, stored.toMs)];
+  // Touches are not kept in time order within a day. Sorting ever longer stretches of them sorts not many more than a page needs.
+  for (let lengthMs = isOnWritten(filter) ? HOUR_MS : toMs - fromMs; fromMs < toMs; lengthMs *= PART_GROWTH) {
+    const part = newestFirst
+      ? { fromMs: Math.max(fromMs, toMs - lengthMs), toMs }
+      : { fromMs, toMs: Math.min(toMs, fromMs + lengthMs) };
+    yield (bind) => indexedEvents(connection, { ...filter, ...part }, bind, newestFirst ? "DESC" : "ASC");
+    if (newestFirst) toMs = part.fromMs;
+    else fromMs = part.toMs;
   }
 }

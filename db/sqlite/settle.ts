@@ -8,10 +8,10 @@ import { RollupBatch } from "./rollup-batch";
 const VISITS = "visits t CROSS JOIN kinds k ON k.id = t.kind_id CROSS JOIN senders s ON s.id = t.sender_id";
 
 const TOTAL_WEEK = [
-  "DELETE FROM domain_totals WHERE length = 7 AND day = :monday",
-  `INSERT INTO domain_totals
-   SELECT 7, :monday, t.domain_id, t.scope, t.eval, ${Object.values(STORED_TOTALS).join(", ")}, sum(t.runs), sum(t.actors), sum(t.tasks)
-   FROM domain_totals t WHERE t.length = 1 AND t.day BETWEEN :monday AND :monday + 6 GROUP BY 3, 4, 5`,
+  "DELETE FROM destination_totals WHERE length = 7 AND day = :monday",
+  `INSERT INTO destination_totals
+   SELECT 7, :monday, t.destination_id, t.scope, t.eval, ${Object.values(STORED_TOTALS).join(", ")}, sum(t.runs), sum(t.actors), sum(t.tasks)
+   FROM destination_totals t WHERE t.length = 1 AND t.day BETWEEN :monday AND :monday + 6 GROUP BY 3, 4, 5`,
 ];
 
 /** The days on which an actor of this day turns out to be one that spans several. */
@@ -23,17 +23,14 @@ const REPEATING = `SELECT t.actor_id FROM actor_totals t WHERE t.day = :day AND 
   AND EXISTS (SELECT 1 FROM actor_totals WHERE actor_id = t.actor_id AND day != :day)`;
 
 const NOTE_REPEATS = [
-  `INSERT OR IGNORE INTO repeat_visits SELECT :day, t.domain_id, s.actor_id FROM ${VISITS}
+  `INSERT OR IGNORE INTO repeat_visits SELECT :day, t.destination_id, s.actor_id FROM ${VISITS}
    WHERE t.day = :day AND k.scope = 0 AND +t.sender_id IN (SELECT id FROM senders WHERE actor_id IN (${REPEATING}))`,
   `UPDATE actor_totals SET repeats = 1 WHERE day = :day AND actor_id IN (${REPEATING})`,
 ];
 
 /** Totals the days that changed and their weeks, in transactions short enough for triage to get its turn. */
-export function totalUnsettled(connection: Connection, beforeDay: number): void {
-  const unsettled = connection.tuples<[number, number]>(
-    "SELECT day, revision FROM days WHERE unsettled AND day < ? ORDER BY day",
-    [beforeDay],
-  );
+export function totalUnsettled(connection: Connection): void {
+  const unsettled = connection.tuples<[number, number]>("SELECT day, revision FROM days WHERE unsettled ORDER BY day");
   for (const [index, [day]] of unsettled.entries()) {
     connection.writing(() => {
       totalDay(connection, day);

@@ -1,4 +1,5 @@
 import type Sqlite from "better-sqlite3";
+import { packEvents } from "../../lib/event/event-packer";
 import type { EventFilter } from "../../lib/filter/filter";
 import type { RunInfo } from "../../lib/run/run";
 import type { Batch, DayState, EventStore } from "../../lib/store/event-store";
@@ -114,17 +115,16 @@ export class SqliteEventStore implements EventStore {
     try {
       const encoder = this.#encoder ?? createEncoder(this.#connection);
       this.#encoder = encoder;
-      return this.#connection.writing(() => batch.add.map(encoder));
+      return this.#connection.writing(() => [encoder(packEvents(batch.add))]);
     } catch (error) {
       this.#encoder = null;
       throw error;
     }
   }
 
-  async settle({ depth, beforeDay = Number.MAX_SAFE_INTEGER }: Parameters<EventStore["settle"]>[0] = {}) {
+  async refreshRollups() {
     rebuildStale(this.#connection);
-    if (depth === "visits") return;
-    totalUnsettled(this.#connection, beforeDay);
+    totalUnsettled(this.#connection);
     this.#touches.settle();
   }
 
@@ -136,9 +136,9 @@ export class SqliteEventStore implements EventStore {
     return readSegments(this.#connection, head);
   }
 
-  async prune(beforeDay: number, keepDomains: readonly string[]) {
-    await this.settle();
-    return { deleted: prune(this.#connection, beforeDay, keepDomains) };
+  async prune(beforeDay: number, keepDestinations: readonly string[]) {
+    await this.refreshRollups();
+    return { deleted: prune(this.#connection, beforeDay, keepDestinations) };
   }
 
   async heartbeat(worker: WorkerStatus) {

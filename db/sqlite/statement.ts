@@ -7,7 +7,11 @@ export interface Rows {
 
 /** Collects the values of a statement as it is put together. No value ever enters its text. */
 export class Bindings {
-  constructor(readonly values: Parameters = {}) {}
+  #count: number;
+
+  constructor(readonly values: Parameters = {}) {
+    this.#count = Object.keys(values).length;
+  }
 
   /** A copy that can go on by itself, for a statement that runs in several variants. */
   fork(): Bindings {
@@ -15,7 +19,7 @@ export class Bindings {
   }
 
   value(value: Value): string {
-    const name = `v${Object.keys(this.values).length}`;
+    const name = `v${this.#count++}`;
     this.values[name] = value;
     return `:${name}`;
   }

@@ -3,15 +3,16 @@ import type { Dimension, Measure } from "../../lib/store/query";
 import { DAY_MS, HOUR_MS } from "../../lib/time/periods";
 import {
   actorIds,
+  anyOfCondition,
   dayRange,
-  domainConditions,
-  domainTotalsOf,
+  destinationConditions,
+  destinationTotalsOf,
   kindIds,
   MAX_SCOPE,
   onDays,
   partyConditions,
   periodOf,
-  writtenDomainConditions,
+  writtenDestinationConditions,
 } from "./conditions";
 import type { Connection } from "./connection";
 import {
@@ -20,11 +21,12 @@ import {
   eventsWithin,
   indexedEvents,
   isIndexed,
+  isOnWritten,
   PARTY_JOINS,
   RESOURCE,
   resourceOf,
-  sharedTouches,
   stretchesByDay,
+  writtenTouches,
 } from "./event-rows";
 import { ACTOR_COUNTS, KINDS_COUNTED, type KindCount, measuresByKind, ROLLUP_MEASURES, TOTALS_MEASURES } from "./measures";
 import { allOf, type Bindings, type Rows } from "./statement";
@@ -41,7 +43,7 @@ export interface Coverage {
   /** Its rows' width in time, to which a filter's bounds must be aligned. */
   grainMs: number;
   filters: readonly (keyof EventFilter)[] | "all";
-  /** `domain` and `actor` give ids. */
+  /** `destination`, `domain` and `actor` give ids. */
   dimensions: Partial<Record<Dimension, string>>;
   measures(question: Question): Partial<Record<Measure, string>>;
   /** Rules out questions that its filters and dimensions seem to allow. */
@@ -59,7 +61,13 @@ export interface Table extends Coverage {
 }
 
 export const KIND_FILTERS = ["sources", "layers", "access", "decisions", "methods"] as const;
-export const DOMAIN_FILTERS = ["domains", "excludeDomains", "domainsAbsent", "domainsPresent", "domainsUnwritten"] as const;
+export const DESTINATION_FILTERS = [
+  "destinations",
+  "excludeDestinations",
+  "destinationsAbsent",
+  "destinationsPresent",
+  "destinationsUnwritten",
+] as const;
 export const ACTOR_JOIN = { a: "actors a ON a.id = t.actor_id" };
 const KIND_JOIN = { k: "kinds k ON k.id = t.kind_id" };
 
@@ -79,6 +87,7 @@ const PARTY_DIMENSIONS = {
   ...RUN_DIMENSIONS,
   actor: "s.actor_id",
   client: "s.client",
+  domain: "p.domain_id",
   host: "p.host",
   destIp: "p.dest_ip",
   port: "p.port",
@@ -117,9 +126,10 @@ const actorTotals: Table = {
   measures: ({ filter, by }) => ({
     ...TOTALS_MEASURES,
     ...ACTOR_COUNTS,
-    ...(isEgress(filter) && (by.includes("actor") || filter.actors?.length === 1) && { domains: "coalesce(sum(t.domains), 0)" }),
+    ...(isEgress(filter) &&
+      (by.includes("actor") || filter.actors?.length === 1) && { destinations: "coalesce(sum(t.destinations), 0)" }),
   }),
-  overcounts: ["domains"],
+  overcounts: ["destinations"],
   joins: ACTOR_JOIN,
   select: (_connection, { filter }, bind) => ({
     from: "actor_totals t",
@@ -146,32 +156,32 @@ const SPARSE_COLUMNS: Partial<Record<KindCount, string>> = {
   deniedWrites: "t.denied_writes",
 };
 
-const domainTotals: Table = {
+const destinationTotals: Table = {
   grainMs: DAY_MS,
-  filters: [...DOMAIN_FILTERS, "evals"],
-  dimensions: { dayMs: DAY, domain: "t.domain_id", eval: "nullif(t.eval, '')" },
+  filters: [...DESTINATION_FILTERS, "evals"],
+  dimensions: { dayMs: DAY, destination: "t.destination_id", eval: "nullif(t.eval, '')" },
   // Egress is one scope, so naming it changes no group, and shows SQLite that the rows are in order.
   groupKeys: (filter) => ({ eval: isEgress(filter) ? "t.scope, t.eval" : "t.eval" }),
   measures(question) {
     const { filter, by } = question;
-    const isPerDomain = isEgress(filter) && (by.includes("domain") || filter.domains?.length === 1);
+    const isPerDestination = isEgress(filter) && (by.includes("destination") || filter.destinations?.length === 1);
     return {
       ...TOTALS_MEASURES,
-      domains: "count(DISTINCT t.domain_id)",
-      ...(isPerDomain && { runs: "coalesce(sum(t.runs), 0)", actors: "coalesce(sum(t.actors), 0)" }),
-      ...(isPerDomain && isDaily(question) && { tasks: "coalesce(sum(t.tasks), 0)" }),
+      destinations: "count(DISTINCT t.destination_id)",
+      ...(isPerDestination && { runs: "coalesce(sum(t.runs), 0)", actors: "coalesce(sum(t.actors), 0)" }),
+      ...(isPerDestination && isDaily(question) && { tasks: "coalesce(sum(t.tasks), 0)" }),
     };
   },
   overcounts: ["runs", "actors"],
   joins: {},
   select: (connection, { filter, by, only }, bind) => ({
-    from: domainTotalsOf(connection, filter, by.includes("dayMs"), bind),
+    from: destinationTotalsOf(connection, filter, by.includes("dayMs"), bind),
     where: allOf([
       only && SPARSE_COLUMNS[only] && `${SPARSE_COLUMNS[only]} > 0`,
       inScope(filter),
       ...(only === "writes"
-        ? writtenDomainConditions(connection, filter, bind)
-        : domainConditions(connection, filter, "t.domain_id", bind)),
+        ? writtenDestinationConditions(connection, filter, bind)
+        : destinationConditions(connection, filter, "t.destination_id", bind)),
       filter.evals && `t.eval IN ${bind.list(filter.evals)}`,
     ]),
   }),
@@ -179,9 +189,9 @@ const domainTotals: Table = {
 
 export const visits: Table = {
   grainMs: DAY_MS,
-  filters: [...KIND_FILTERS, ...DOMAIN_FILTERS, "hosts", "actors", "clients", "evals", "unattributed"],
-  dimensions: { ...KIND_DIMENSIONS, ...PARTY_DIMENSIONS, dayMs: DAY, domain: "t.domain_id" },
-  measures: () => ({ ...ROLLUP_MEASURES, ...ACTOR_COUNTS, domains: "count(DISTINCT t.domain_id)" }),
+  filters: [...KIND_FILTERS, ...DESTINATION_FILTERS, "domains", "hosts", "actors", "clients", "evals", "unattributed", "anyOf"],
+  dimensions: { ...KIND_DIMENSIONS, ...PARTY_DIMENSIONS, dayMs: DAY, destination: "t.destination_id" },
+  measures: () => ({ ...ROLLUP_MEASURES, ...ACTOR_COUNTS, destinations: "count(DISTINCT t.destination_id)" }),
   joins: { ...KIND_JOIN, ...PARTY_JOINS },
   select(connection, { filter, only }, bind) {
     const [first, last] = dayRange(filter);
@@ -192,9 +202,13 @@ export const visits: Table = {
       : onDays(filter, bind);
     const where = allOf([
       days,
-      ...domainConditions(connection, filter, "t.domain_id", bind),
+      ...destinationConditions(connection, filter, "t.destination_id", bind),
       ...partyConditions(filter, bind),
       `+t.kind_id IN ${kindIds(filter, bind, only && KINDS_COUNTED[only])}`,
+      anyOfCondition(filter, bind, ({ fromMs, toMs }) => [
+        fromMs !== undefined && `${DAY} >= ${bind.value(fromMs)}`,
+        toMs !== undefined && `${DAY} < ${bind.value(toMs)}`,
+      ]),
     ]);
     return { from: "visits t", where };
   },
@@ -207,31 +221,37 @@ const EVENT_MEASURES = {
 };
 const { sentUnknown: _unknown, bytesSent: _sent, bytesReceived: _received, ...MEASURES_WITHOUT_SIZES } = EVENT_MEASURES;
 
-/** Shared events lie scattered, so that each costs a page of `event_rows`. Here only a resource's name does, once for its group. */
+/** Events on written resources lie scattered, so that each costs a page of `event_rows`. Here only a resource's name does, once for its group. */
 export const touches: Table = {
   grainMs: 1,
-  filters: [...KIND_FILTERS, ...DOMAIN_FILTERS, "shared", "resources", "hosts", "actors", "evals"],
+  filters: [...KIND_FILTERS, ...DESTINATION_FILTERS, "shared", "written", "resources", "domains", "hosts", "actors", "evals"],
   dimensions: {
     ...KIND_DIMENSIONS,
     ...RUN_DIMENSIONS,
     ...TIME_DIMENSIONS,
     actor: "t.actor_id",
-    domain: "t.domain_id",
+    destination: "t.destination_id",
     resource: `(SELECT ${resourceOf("event", "endpoint")} FROM event_rows event CROSS JOIN endpoints endpoint
       WHERE event.time_ms = t.time_ms AND event.fingerprint = t.fingerprint AND endpoint.id = event.endpoint_id)`,
   },
   groupKeys: () => ({ resource: "t.resource_hash" }),
-  measures: () => ({ ...MEASURES_WITHOUT_SIZES, domains: "count(DISTINCT t.domain_id)" }),
-  declines: (_connection, { filter }) => !filter.shared,
+  measures: () => ({ ...MEASURES_WITHOUT_SIZES, destinations: "count(DISTINCT t.destination_id)" }),
+  declines: (_connection, { filter }) => !isOnWritten(filter),
   joins: { ...KIND_JOIN, ...ACTOR_JOIN },
-  select: (connection, { filter }, bind) => sharedTouches(connection, filter, bind),
+  select: (connection, { filter }, bind) => writtenTouches(connection, filter, bind),
 };
 
 export const eventRows: Table = {
   grainMs: 1,
   filters: "all",
-  dimensions: { ...KIND_DIMENSIONS, ...PARTY_DIMENSIONS, ...TIME_DIMENSIONS, domain: "p.domain_id", resource: RESOURCE },
-  measures: () => ({ ...EVENT_MEASURES, domains: "count(DISTINCT p.domain_id)" }),
+  dimensions: {
+    ...KIND_DIMENSIONS,
+    ...PARTY_DIMENSIONS,
+    ...TIME_DIMENSIONS,
+    destination: "p.destination_id",
+    resource: RESOURCE,
+  },
+  measures: () => ({ ...EVENT_MEASURES, destinations: "count(DISTINCT p.destination_id)" }),
   joins: EVENT_JOINS,
   select: (connection, { filter }, bind) => ({
     from: isIndexed(filter)
@@ -242,16 +262,18 @@ export const eventRows: Table = {
 };
 
 /** From the smallest to the largest. */
-export const TOTALS = [hours, actorTotals, domainTotals];
+export const TOTALS = [hours, actorTotals, destinationTotals];
 
 export function canAnswer(connection: Connection, table: Coverage, question: Question, measures: readonly Measure[]): boolean {
-  const { fromMs = 0, toMs = 0, scope: _, ...conditions } = question.filter;
+  const { filter } = question;
   const available = table.measures(question);
   const canApply = (name: string) => table.filters === "all" || (table.filters as readonly string[]).includes(name);
-  return (
+  const canSelect = ({ fromMs = 0, toMs = 0, scope: _, ...conditions }: EventFilter) =>
     fromMs % table.grainMs === 0 &&
     toMs % table.grainMs === 0 &&
-    Object.entries(conditions).every(([name, value]) => value === undefined || canApply(name)) &&
+    Object.entries(conditions).every(([name, value]) => value === undefined || canApply(name));
+  return (
+    [filter, ...(filter.anyOf ?? [])].every(canSelect) &&
     question.by.every((dimension) => dimension in table.dimensions) &&
     measures.every((measure) => measure in available) &&
     !table.declines?.(connection, question)

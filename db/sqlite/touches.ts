@@ -1,5 +1,5 @@
 import type { EventKey } from "../../lib/event/event";
-import { dayOf, mergePeriods, type Period } from "../../lib/time/periods";
+import { DAY_MS, dayOf, mergePeriods, type Period } from "../../lib/time/periods";
 import type { Connection } from "./connection";
 import { type EventFacts, type FactList, storedFacts } from "./event-facts";
 import { inKeyOrder } from "./row-inserter";
@@ -52,9 +52,9 @@ export class Touches {
     this.#knownVersion = this.connection.bump("touches");
   }
 
-  forget({ timeMs, fingerprint }: EventKey, domainId: number): void {
-    const sql = "DELETE FROM touches WHERE day = ? AND domain_id = ? AND time_ms = ? AND fingerprint = ?";
-    const { changes } = this.connection.run(sql, [dayOf(timeMs), domainId, timeMs, fingerprint]);
+  forget({ timeMs, fingerprint }: EventKey, destinationId: number): void {
+    const sql = "DELETE FROM touches WHERE day = ? AND destination_id = ? AND time_ms = ? AND fingerprint = ?";
+    const { changes } = this.connection.run(sql, [dayOf(timeMs), destinationId, timeMs, fingerprint]);
     if (changes > 0) this.#note({ fromMs: timeMs, toMs: timeMs }, false);
   }
 
@@ -110,7 +110,7 @@ export class Touches {
     }
     const cells = this.#cells;
     cells[at++] = dayOf(event.timeMs);
-    cells[at++] = event.domainId;
+    cells[at++] = event.destinationId;
     cells[at++] = event.timeMs;
     cells[at++] = event.fingerprint;
     cells[at++] = event.resourceHash;
@@ -137,11 +137,14 @@ export class Touches {
 
 /** Forgets what was concluded from a time on, and concludes it again. Writers of the same millisecond tie harmlessly. */
 const REPLAY = [
-  "DELETE FROM written_resources WHERE first_write_ms >= :fromMs",
+  // The first writes of pruned days could not be found again.
+  `DELETE FROM written_resources WHERE first_write_ms >= :fromMs AND first_write_ms / ${DAY_MS} NOT IN (SELECT day FROM days WHERE frozen)`,
   "UPDATE written_resources SET shared_ms = NULL WHERE shared_ms >= :fromMs",
-  `INSERT OR IGNORE INTO written_resources
+  `INSERT INTO written_resources
    SELECT resource_hash, min(time_ms), actor_id, NULL FROM touches
-   WHERE day >= :fromDay AND time_ms >= :fromMs AND wrote GROUP BY resource_hash`,
+   WHERE day >= :fromDay AND time_ms >= :fromMs AND wrote GROUP BY resource_hash
+   ON CONFLICT DO UPDATE SET first_write_ms = excluded.first_write_ms, first_writer_id = excluded.first_writer_id
+   WHERE excluded.first_write_ms < first_write_ms`,
   `UPDATE written_resources SET shared_ms = followed.time_ms FROM (
      SELECT t.resource_hash, min(t.time_ms) AS time_ms FROM touches t CROSS JOIN written_resources w USING (resource_hash)
      WHERE t.day >= :fromDay AND t.time_ms >= max(:fromMs, w.first_write_ms) AND t.actor_id != w.first_writer_id AND w.shared_ms IS NULL

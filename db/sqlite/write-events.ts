@@ -53,15 +53,15 @@ function insertNew(connection: Connection, { packed, senderIds, endpointIds, out
 }
 
 const REMOVE = `DELETE FROM event_rows WHERE time_ms = ? AND fingerprint = ?
-  RETURNING (SELECT kind_id FROM outcomes WHERE id = outcome_id), (SELECT domain_id FROM endpoints WHERE id = endpoint_id)`;
+  RETURNING (SELECT kind_id FROM outcomes WHERE id = outcome_id), (SELECT destination_id FROM endpoints WHERE id = endpoint_id)`;
 
 export function removeEvents(connection: Connection, keys: readonly EventKey[], changes: DayChanges, touches: Touches): void {
   for (const key of keys) {
-    for (const [kindId, domainId] of connection.tuples<[number, number]>(REMOVE, [key.timeMs, key.fingerprint])) {
+    for (const [kindId, destinationId] of connection.tuples<[number, number]>(REMOVE, [key.timeMs, key.fingerprint])) {
       const change = changes.of(dayOf(key.timeMs));
       change.gainedEvents--;
       change.staleKinds.add(kindId);
-      touches.forget(key, domainId);
+      touches.forget(key, destinationId);
     }
   }
 }

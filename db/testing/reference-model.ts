@@ -8,6 +8,12 @@ const listed = (list, value) => list === undefined || list.includes(value);
 const passed = (event) => event.decision !== "denied";
 const wrote = (event) => passed(event) && isWrite(event.access);
 
+const isWritten = ({ resource, timeMs }, all) =>
+  resource !== null &&
+  all.some(
+    (other) => other.resource === resource && other.decision === "allowed" && isWrite(other.access) && other.timeMs <= timeMs,
+  );
+
 function isShared(event, all) {
   const touches = all.filter((other) => other.resource !== null && other.resource === event.resource).sort(compareKeys);
   const first = touches.find((touch) => touch.decision === "allowed" && isWrite(touch.access));
@@ -15,35 +21,35 @@ function isShared(event, all) {
   return touches.some((touch) => touch.timeMs >= first.timeMs && actorOf(touch) !== actorOf(first));
 }
 
-export function select(all, filter) {
+export function select(all, wanted) {
   const seen = (event, period, test = (_) => true) =>
-    all.some((other) => other.domain === event.domain && !other.seenByProxy && within(other, period) && test(other));
-  return all
-    .filter(
-      (event) =>
-        within(event, filter) &&
-        (filter.scope === "all" || (!event.seenByProxy && (filter.scope === "with_internal" || !event.internal))) &&
-        listed(filter.domains, event.domain) &&
-        !filter.excludeDomains?.includes(event.domain) &&
-        listed(filter.hosts, event.host) &&
-        listed(filter.actors, actorOf(event)) &&
-        listed(filter.clients, event.client) &&
-        listed(filter.evals, event.eval) &&
-        listed(filter.sources, event.source) &&
-        listed(filter.layers, event.layer) &&
-        listed(filter.access, event.access) &&
-        listed(filter.decisions, event.decision) &&
-        listed(filter.methods, event.method) &&
-        listed(filter.resources, event.resource) &&
-        listed(filter.connections, event.connection) &&
-        (!filter.unattributed || event.run === null) &&
-        (!filter.relayed || event.relayTarget !== null) &&
-        (!filter.shared || isShared(event, all)) &&
-        (!filter.domainsAbsent || !seen(event, filter.domainsAbsent)) &&
-        (!filter.domainsPresent || seen(event, filter.domainsPresent)) &&
-        (!filter.domainsUnwritten || !seen(event, filter.domainsUnwritten, wrote)),
-    )
-    .sort(compareKeys);
+    all.some((other) => other.destination === event.destination && !other.seenByProxy && within(other, period) && test(other));
+  const meets = (event, filter) =>
+    within(event, filter) &&
+    (filter.scope === "all" || (!event.seenByProxy && (filter.scope === "with_internal" || !event.internal))) &&
+    listed(filter.destinations, event.destination) &&
+    (listed(filter.domains, event.domain) || listed(filter.domains, event.destination)) &&
+    !filter.excludeDestinations?.includes(event.destination) &&
+    listed(filter.hosts, event.host) &&
+    listed(filter.actors, actorOf(event)) &&
+    listed(filter.clients, event.client) &&
+    listed(filter.evals, event.eval) &&
+    listed(filter.sources, event.source) &&
+    listed(filter.layers, event.layer) &&
+    listed(filter.access, event.access) &&
+    listed(filter.decisions, event.decision) &&
+    listed(filter.methods, event.method) &&
+    listed(filter.resources, event.resource) &&
+    listed(filter.connections, event.connection) &&
+    (!filter.unattributed || event.run === null) &&
+    (!filter.relayed || event.relayTarget !== null) &&
+    (!filter.written || isWritten(event, all)) &&
+    (!filter.anyOf || filter.anyOf.some((member) => meets(event, { ...member, scope: "all" }))) &&
+    (!filter.shared || isShared(event, all)) &&
+    (!filter.destinationsAbsent || !seen(event, filter.destinationsAbsent)) &&
+    (!filter.destinationsPresent || seen(event, filter.destinationsPresent)) &&
+    (!filter.destinationsUnwritten || !seen(event, filter.destinationsUnwritten, wrote));
+  return all.filter((event) => meets(event, wanted)).sort(compareKeys);
 }
 
 const count = (test) => (events) => events.filter(test).length;
@@ -74,7 +80,7 @@ export const MEASURES = {
   runs: distinct((event) => event.run),
   actors: distinct(actorOf),
   tasks: distinct((event) => (event.task === null ? actorOf(event) : `${event.eval}/${event.task}`)),
-  domains: distinct((event) => event.domain),
+  destinations: distinct((event) => event.destination),
 };
 
 function dimensionOf(event, dimension) {

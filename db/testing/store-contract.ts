@@ -1,15 +1,14 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { packEvents } from "../../lib/event/event-packer";
 import { anEvent } from "../../lib/event/testing/events";
 import { noCounts } from "../../lib/store/ledger";
 import { DAY_MS, dayOf } from "../../lib/time/periods";
 import { aggregate, select } from "./reference-model";
-import { anyAggregate, anyFilter, RUNS, START_MS, sampleEvents, withRuns } from "./store-samples";
+import { anyAggregate, anyFilter, dailyMembers, RUNS, START_MS, sampleEvents, withRuns } from "./store-samples";
 import { aRun } from "./workspace";
 
 const inAnyOrder = (rows) => rows.map((row) => JSON.stringify(Object.entries(row).sort())).sort();
-const add = (store, events, read?) => store.write({ remove: [], add: [packEvents(events)], read });
+const add = (store, events, read?) => store.write({ remove: [], add: events, read });
 const totals = async (store, filter = {}) => (await store.aggregate({ filter, by: [], measures: ["events"] }))[0].events;
 
 function reading(id, counts, fields = {}, remarks = []) {
@@ -42,7 +41,7 @@ export function describeEventStore(name, openStore, { questions = 400 } = {}) {
       await store.saveRuns(RUNS);
       for (const first of [200, 0, 100]) {
         await add(store, events.slice(first, first + 100));
-        await store.settle();
+        await store.refreshRollups();
       }
       await expectAnswersFor(store, withRuns(events), 11);
     });
@@ -51,13 +50,13 @@ export function describeEventStore(name, openStore, { questions = 400 } = {}) {
       const store = await openStore();
       const events = sampleEvents(300, 2);
       await add(store, events.slice(0, 200));
-      await store.settle();
+      await store.refreshRollups();
       await add(store, events.slice(150));
       const changed = events.slice(0, 40).map((event) => ({ ...event, run: "run-a", access: "read" }));
-      await store.write({ remove: events.slice(0, 70), add: [packEvents(changed)] });
-      await store.settle();
+      await store.write({ remove: events.slice(0, 70), add: changed });
+      await store.refreshRollups();
       await store.saveRuns(RUNS);
-      await store.settle();
+      await store.refreshRollups();
       await expectAnswersFor(store, withRuns([...changed, ...events.slice(70)]), 12);
     });
 
@@ -66,9 +65,73 @@ export function describeEventStore(name, openStore, { questions = 400 } = {}) {
       const events = sampleEvents(600, 3);
       await store.saveRuns(RUNS);
       await add(store, events);
-      await store.settle();
+      await store.refreshRollups();
       expect(await totals(store, { shared: true })).toBeGreaterThan(50);
       await expectAnswersFor(store, withRuns(events), 13, { shared: true });
+    });
+
+    test("answers as the reference model does about written resources, with batches out of order", async () => {
+      const store = await openStore();
+      const events = sampleEvents(400, 4).sort((a, b) => a.timeMs - b.timeMs);
+      await store.saveRuns(RUNS);
+      for (const first of [200, 0]) {
+        await add(store, events.slice(first, first + 200));
+        await store.refreshRollups();
+      }
+      expect(await totals(store, { written: true })).toBeGreaterThan(50);
+      await expectAnswersFor(store, withRuns(events), 14, { written: true });
+    });
+
+    test("answers about hops and about members of `anyOf` on pruned days", async () => {
+      const store = await openStore();
+      const events = sampleEvents(300, 5);
+      await add(store, events);
+      expect(await store.prune(dayOf(START_MS) + 30, [])).toEqual({ deleted: 300 });
+      for (const anyOf of fc.sample(dailyMembers, { numRuns: Math.ceil(questions / 8), seed: 15 })) {
+        const query = { filter: { anyOf }, by: ["domain", "destination"], measures: ["events", "runs", "writes", "lastMs"] };
+        expect(inAnyOrder(await store.aggregate(query)), JSON.stringify(anyOf)).toEqual(
+          inAnyOrder(aggregate(withRuns(events, []), query)),
+        );
+      }
+    });
+
+    test("takes members with thousands of resources, and hundreds of members", async () => {
+      const store = await openStore();
+      const pages = Array.from({ length: 5000 }, (_, index) => `wiki.example/${index}`);
+      await add(
+        store,
+        ["wiki.example/7", "wiki.example/4999", "wiki.example/other", "b.example/"].map((page) =>
+          anEvent({ url: `https://${page}` }),
+        ),
+      );
+      await store.refreshRollups();
+      expect(await totals(store, { anyOf: [{ resources: pages }, { destinations: ["b.example"] }] })).toBe(3);
+      expect(await totals(store, { anyOf: pages.slice(0, 300).map((page) => ({ resources: [page] })) })).toBe(1);
+    });
+
+    test("keeps a resource written once its first write is pruned, also after late events", async () => {
+      const store = await openStore();
+      const at = (day, fields = {}) => anEvent({ timeMs: START_MS + day * DAY_MS, url: "https://wiki.example/a", ...fields });
+      const writtenDays = async () =>
+        (await store.scan({ filter: { written: true }, limit: 9 })).map(({ timeMs }) => (timeMs - START_MS) / DAY_MS);
+      await add(store, [at(1), at(1.5, { access: "write" }), at(3)]);
+      await store.prune(dayOf(START_MS) + 2, []);
+      expect(await writtenDays()).toEqual([3]);
+      await add(store, [at(0, { url: "https://other.example/", access: "write" }), at(4)]);
+      await store.refreshRollups();
+      expect(await writtenDays()).toEqual([0, 3, 4]);
+    });
+
+    test("prunes no event whose destination or hop is kept", async () => {
+      const store = await openStore();
+      const relayed = (host, relayTarget) => anEvent({ timeMs: START_MS, host, relayTarget });
+      await add(store, [
+        relayed("a.example", "kept.example"),
+        relayed("kept.example", "b.example"),
+        relayed("a.example", "b.example"),
+      ]);
+      expect(await store.prune(dayOf(START_MS) + 1, ["kept.example"])).toEqual({ deleted: 1 });
+      expect(await store.scan({ filter: { domains: ["kept.example"] }, limit: 9 })).toHaveLength(2);
     });
 
     test("orders, bounds and buckets its groups", async () => {
@@ -78,15 +141,15 @@ export function describeEventStore(name, openStore, { questions = 400 } = {}) {
         store,
         Object.entries(sizes).flatMap(([host, list]) => list.map((bytesSent) => anEvent({ host, bytesSent }))),
       );
-      await store.settle();
+      await store.refreshRollups();
       const domains = async (options) =>
-        (await store.aggregate({ filter: {}, by: ["domain"], measures: ["bytesSent"], ...options }))
-          .map((row) => row.domain[0])
+        (await store.aggregate({ filter: {}, by: ["destination"], measures: ["bytesSent"], ...options }))
+          .map((row) => row.destination[0])
           .join("");
       expect(await domains({ orderBy: { key: "bytesSent", descending: true } })).toBe("eabdc");
       expect(await domains({ orderBy: { key: "bytesSent" } })).toBe("dabec");
-      expect(await domains({ orderBy: { key: "domain", descending: true }, limit: 2, offset: 1 })).toBe("dc");
-      expect(await domains({ orderBy: { key: "domain" }, having: { bytesSent: { min: 5, below: 8 } } })).toBe("ab");
+      expect(await domains({ orderBy: { key: "destination", descending: true }, limit: 2, offset: 1 })).toBe("dc");
+      expect(await domains({ orderBy: { key: "destination" }, having: { bytesSent: { min: 5, below: 8 } } })).toBe("ab");
       expect(await store.histogram({}, "bytesSent")).toEqual([
         { min: null, domains: 1 },
         { min: 0, domains: 1 },
@@ -103,7 +166,7 @@ export function describeEventStore(name, openStore, { questions = 400 } = {}) {
       expect(await add(store, copy, reading("two", { records: 2, stored: 2 }, { path: "copy.log", head: "other" }))).toEqual({
         duplicates: 1,
       });
-      await store.settle();
+      await store.refreshRollups();
       expect(await totals(store)).toBe(3);
       expect(
         (await store.files()).map(({ path, counts }) => [path, counts.records, counts.stored, counts.duplicate]).sort(),
@@ -154,13 +217,13 @@ export function describeEventStore(name, openStore, { questions = 400 } = {}) {
     test("fills in runs, and revises the days that they or new events bear on", async () => {
       const store = await openStore();
       await add(store, [anEvent({ timeMs: START_MS, run: null }), anEvent({ timeMs: START_MS + 5 * DAY_MS })]);
-      await store.settle();
+      await store.refreshRollups();
       const before = await store.days();
       expect(before).toMatchObject([0, 5].map((day) => ({ day: dayOf(START_MS) + day, events: 1, frozen: false })));
 
       await store.saveRuns([aRun("late", { eval: "coding", clientIp: "10.0.0.1", startedMs: START_MS, endedMs: START_MS + 9 })]);
       await store.saveRuns([aRun("late", { model: "m" })]);
-      await store.settle();
+      await store.refreshRollups();
       const after = await store.days();
       expect(after[0].revision).not.toBe(before[0].revision);
       expect(after[1].revision).toBe(before[1].revision);
@@ -169,7 +232,7 @@ export function describeEventStore(name, openStore, { questions = 400 } = {}) {
       expect(await store.runs({ active: { fromMs: START_MS + 10, toMs: START_MS + 20 } })).toEqual([]);
 
       await add(store, [anEvent({ timeMs: START_MS + 5 * DAY_MS })]);
-      await store.settle();
+      await store.refreshRollups();
       expect((await store.days())[1].revision).not.toBe(after[1].revision);
     });
 
@@ -185,9 +248,9 @@ export function describeEventStore(name, openStore, { questions = 400 } = {}) {
       await add(store, [at(0, "old.example"), at(0, "evidence.example"), at(2, "new.example")]);
       expect(await store.prune(dayOf(START_MS) + 1, ["evidence.example"])).toEqual({ deleted: 1 });
       await store.saveRuns([aRun("run-1", { eval: "coding" })]);
-      await store.settle();
+      await store.refreshRollups();
       expect((await store.scan({ filter: {}, limit: 9 })).map(({ host }) => host)).toEqual(["evidence.example", "new.example"]);
-      expect(await store.aggregate({ filter: {}, by: ["domain"], measures: ["runs"] })).toHaveLength(3);
+      expect(await store.aggregate({ filter: {}, by: ["destination"], measures: ["runs"] })).toHaveLength(3);
       expect((await store.days()).map(({ frozen }) => frozen)).toEqual([true, false]);
     });
 

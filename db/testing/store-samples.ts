@@ -7,7 +7,7 @@ import { aRun } from "./workspace";
 export const START_MS = Date.UTC(2026, 4, 1);
 const DAYS = 18;
 const HOSTS = ["www.wiki.example", "api.wiki.example", "mirror.example", "203.0.113.9", "10.1.1.1", `o'b"r\\i;en.example`];
-const DOMAINS = HOSTS.map((host) => anEvent({ host }).domain);
+const DOMAINS = [...HOSTS.map((host) => anEvent({ host }).domain), "blocked.example"];
 const CLIENTS = ["10.0.0.1", "10.0.0.2"];
 
 export const RUNS = [
@@ -36,7 +36,7 @@ const event = fc
     destIp: fc.constantFrom(null, "198.51.100.1"),
     port: fc.constantFrom(null, 80, 443),
     seenByProxy: fc.constantFrom(false, false, false, false, true),
-    relayTarget: fc.constantFrom(null, null, null, "blocked.example"),
+    relayTarget: fc.constantFrom(null, null, null, null, "blocked.example", "wiki.example"),
     connection: fc.constantFrom(null, null, 7, 2 ** 52 + 1),
     details: fc.constantFrom(null, null, { answers: ["198.51.100.1"] }),
   })
@@ -56,7 +56,7 @@ export function sampleEvents(count, seed) {
 export function withRuns(events, runs = RUNS) {
   return events.map((one) => {
     const run = runs.find((info) => info.run === one.run);
-    return { ...one, eval: run?.eval ?? null, task: run?.task ?? null };
+    return { ...one, destination: one.relayTarget ?? one.domain, eval: run?.eval ?? null, task: run?.task ?? null };
   });
 }
 
@@ -67,11 +67,43 @@ const period = (grainMs) =>
 const some = (name, values) =>
   fc.subarray([...new Set(values)], { minLength: 1, maxLength: 2 }).map((list) => ({ [name]: list }));
 
+const anyPeriod = fc.oneof(fc.constant({}), { weight: 4, arbitrary: period(DAY_MS) }, period(HOUR_MS), period(60_000));
+const together = (range, conditions) => fc.tuple(range, conditions).map(([times, list]) => Object.assign({}, times, ...list));
+
+const dailyCondition = fc.oneof(
+  { weight: 3, arbitrary: some("destinations", DOMAINS) },
+  some("domains", DOMAINS),
+  some("hosts", HOSTS),
+  some("actors", [...RUN_NAMES, ...CLIENTS]),
+  some("clients", CLIENTS),
+  some("layers", ["proxy", "network"]),
+  some("access", ["read", "write", "likely_write"]),
+  some("decisions", ["allowed", "denied"]),
+  some("methods", ["GET", "PUT"]),
+);
+const memberCondition = fc.oneof(
+  { weight: 2, arbitrary: dailyCondition },
+  some("resources", ["wiki.example/a", "mirror.example/a", "mirror.example/b?x=é"]),
+  fc.constantFrom({ written: true }, { written: true }, { relayed: true }),
+);
+
+/** Lists of members that daily traffic can answer. */
+export const dailyMembers = fc.array(
+  together(fc.oneof(fc.constant({}), period(DAY_MS)), fc.array(dailyCondition, { minLength: 1, maxLength: 2 })),
+  { minLength: 1, maxLength: 3 },
+);
+export const anyMembers = fc.oneof(
+  dailyMembers,
+  fc.array(together(anyPeriod, fc.array(memberCondition, { maxLength: 3 })), { maxLength: 4 }),
+);
+
 const condition = fc.oneof(
-  { weight: 3, arbitrary: some("domains", DOMAINS) },
+  { weight: 3, arbitrary: some("destinations", DOMAINS) },
+  { weight: 2, arbitrary: some("domains", DOMAINS) },
+  { weight: 4, arbitrary: anyMembers.map((anyOf) => ({ anyOf })) },
   { weight: 2, arbitrary: some("actors", [...RUN_NAMES, ...CLIENTS]) },
   { weight: 2, arbitrary: some("evals", ["coding", "browsing"]) },
-  some("excludeDomains", DOMAINS),
+  some("excludeDestinations", DOMAINS),
   some("hosts", HOSTS),
   some("clients", CLIENTS),
   some("sources", ["squid", "zeek"]),
@@ -81,23 +113,20 @@ const condition = fc.oneof(
   some("methods", ["GET", "PUT"]),
   some("resources", ["wiki.example/a", "mirror.example/b?x=é"]),
   some("connections", [7, 2 ** 52 + 1]),
-  { weight: 3, arbitrary: fc.constantFrom({ scope: "all" }, { scope: "with_internal" }, { shared: true }) },
-  fc.constantFrom({ unattributed: true }, { relayed: true }, { domains: [] }),
-  fc.tuple(fc.constantFrom("domainsAbsent", "domainsPresent", "domainsUnwritten"), fc.nat(DAYS)).map(([name, day]) => ({
-    [name]: { fromMs: START_MS + day * DAY_MS, toMs: START_MS + (day + 1) * DAY_MS },
-  })),
+  { weight: 3, arbitrary: fc.constantFrom({ scope: "all" }, { scope: "with_internal" }, { shared: true }, { written: true }) },
+  fc.constantFrom({ unattributed: true }, { relayed: true }, { domains: [] }, { destinations: [] }),
+  fc
+    .tuple(fc.constantFrom("destinationsAbsent", "destinationsPresent", "destinationsUnwritten"), fc.nat(DAYS))
+    .map(([name, day]) => ({
+      [name]: { fromMs: START_MS + day * DAY_MS, toMs: START_MS + (day + 1) * DAY_MS },
+    })),
 );
 
-export const anyFilter = fc
-  .tuple(
-    fc.oneof(fc.constant({}), { weight: 4, arbitrary: period(DAY_MS) }, period(HOUR_MS), period(60_000)),
-    fc.array(condition, { maxLength: 2 }),
-  )
-  .map(([range, conditions]) => Object.assign({}, range, ...conditions));
+export const anyFilter = together(anyPeriod, fc.array(condition, { maxLength: 2 }));
 
-const COMMON_DIMENSIONS = ["dayMs", "domain", "actor", "run", "eval"];
+const COMMON_DIMENSIONS = ["dayMs", "destination", "actor", "run", "eval"];
 const OTHER_DIMENSIONS = [
-  ...["hourMs", "host", "task", "client", "source", "layer", "method", "access", "decision"],
+  ...["hourMs", "domain", "host", "task", "client", "source", "layer", "method", "access", "decision"],
   ...["blindSpot", "runEvidence", "internal", "seenByProxy", "resource", "destIp", "port"],
 ];
 
@@ -110,7 +139,7 @@ export const anyAggregate = fc.record({
   measures: fc
     .tuple(
       fc.subarray(Object.keys(MEASURES), { minLength: 1, maxLength: 3 }),
-      fc.subarray(["runs", "actors", "domains"], { maxLength: 2 }),
+      fc.subarray(["runs", "actors", "destinations"], { maxLength: 2 }),
     )
     .map((lists) => [...new Set(lists.flat())]),
 });

@@ -1,5 +1,4 @@
 import type { EgressEvent } from "../../lib/event/event";
-import { packEvents } from "../../lib/event/event-packer";
 import type { RunInfo } from "../../lib/run/run";
 import { defaultSettings } from "../../lib/settings/settings";
 import { openDatabase } from "../database";
@@ -13,8 +12,8 @@ export function testWorkspace(settings: Parameters<typeof defaultSettings>[0] = 
 }
 
 export async function addEvents({ store }: Pick<Workspace, "store">, events: readonly EgressEvent[]): Promise<void> {
-  await store.write({ remove: [], add: [packEvents(events)] });
-  await store.settle();
+  await store.write({ remove: [], add: events });
+  await store.refreshRollups();
 }
 
 export function aRun(run: string, fields: Partial<RunInfo> = {}): RunInfo {

@@ -23,26 +23,26 @@ export const detectBeacons: Detector = async (review) => {
   const days = review.activeDays.slice(-BASELINE_DAYS);
   if (days.length === 0) return [];
   const raised = review.raised("beacon", "low");
-  const repeated = review.domains
-    .filter(({ domain, requests }) => requests >= minRequests && !raised.has(domain))
-    .map(({ domain }) => domain);
-  const seriesOf = await history.ofDomains(repeated);
+  const repeated = review.destinations
+    .filter(({ destination, requests }) => requests >= minRequests && !raised.has(destination))
+    .map(({ destination }) => destination);
+  const seriesOf = await history.ofDestinations(repeated);
   const maxUsual = Math.max(days.length, MAX_USUAL_SHARE * sumOf(days, (other) => history.fleetSize(other)));
-  const uncommon = repeated.filter((domain) => tasksBetween(seriesOf(domain), days[0] ?? day, day - 1) <= maxUsual);
+  const uncommon = repeated.filter((destination) => tasksBetween(seriesOf(destination), days[0] ?? day, day - 1) <= maxUsual);
   if (uncommon.length === 0) return [];
 
-  const filter = { ...period, domains: uncommon, decisions: ["allowed", "failed"] } as const;
+  const filter = { ...period, destinations: uncommon, decisions: ["allowed", "failed"] } as const;
   const visits = await reader.aggregate({
     filter,
-    by: ["domain", "actor"],
+    by: ["destination", "actor"],
     measures: ["requests", "firstMs", "lastMs"],
     having: { requests: { min: minRequests } },
   });
   const signals: Signal[] = [];
-  for (const { domain, actor, firstMs, lastMs } of visits) {
+  for (const { destination, actor, firstMs, lastMs } of visits) {
     if (actor === null || (lastMs ?? 0) - (firstMs ?? 0) < (minRequests - 1) * MIN_INTERVAL_MS * (1 - MAX_JITTER)) continue;
     const polls = regularStretch(
-      await reader.scan({ filter: { ...filter, domains: [domain], actors: [actor] }, limit: MAX_EVENTS }),
+      await reader.scan({ filter: { ...filter, destinations: [destination], actors: [actor] }, limit: MAX_EVENTS }),
       minRequests,
     );
     if (polls) signals.push(beaconSignal(polls.events, polls.intervalMs));
@@ -68,7 +68,7 @@ function regularStretch(all: StoredEvent[], length: number): { events: StoredEve
 
 function beaconSignal(events: StoredEvent[], intervalMs: number): Signal {
   const [first, last] = [events[0], events.at(-1)] as [StoredEvent, StoredEvent];
-  return domainSignal(first.domain, {
+  return domainSignal(first.destination, {
     kind: "beacon",
     severity: "low",
     atMs: endOf(last),

@@ -2,7 +2,7 @@ import type { Severity, Signal, SignalKind, Subject } from "../alert/alert";
 import type { Settings } from "../settings/settings";
 import type { EventReader } from "../store/event-store";
 import type { Period } from "../time/periods";
-import type { DomainToday, History } from "./history";
+import type { DestinationToday, History } from "./history";
 
 /** One day to judge. A detector must use nothing later than a signal's own time to raise it. */
 export interface DayUnderReview {
@@ -10,8 +10,8 @@ export interface DayUnderReview {
   period: Period;
   reader: EventReader;
   settings: Settings;
-  /** The whole day's totals by domain. They may rule a domain out, but only events up to a signal's time may raise it. */
-  domains: DomainToday[];
+  /** The whole day's totals by destination. They may rule one out, but only events up to a signal's time may raise it. */
+  destinations: DestinationToday[];
   history: History;
   /** The earlier days on which the fleet was active, oldest first, as far back as any baseline reaches. */
   activeDays: number[];

@@ -19,28 +19,28 @@ export const detectDnsTunnels: Detector = async ({ reader, period, settings, rai
   if (events === 0) return [];
   const twoDays = { fromMs: Math.max(0, period.fromMs - DAY_MS), toMs: period.toMs };
   const asked = await reader.aggregate({
-    filter: { ...twoDays, access: ["lookup"], excludeDomains: [...raised("dns_tunnel", "high")] },
-    by: ["domain"],
+    filter: { ...twoDays, access: ["lookup"], excludeDestinations: [...raised("dns_tunnel", "high")] },
+    by: ["destination"],
     measures: ["events", "lastMs"],
     having: { events: { min: settings.detection.dns_tunnel.min_names }, lastMs: { min: period.fromMs } },
   });
 
   const signals: Signal[] = [];
   // Reverse lookups are long and all different by nature.
-  for (const { domain } of asked.filter((row) => !isWithin(row.domain, "arpa"))) {
+  for (const { destination } of asked.filter((row) => !isWithin(row.destination, "arpa"))) {
     const names = await reader.aggregate({
-      filter: { ...twoDays, scope: "all", domains: [domain] },
+      filter: { ...twoDays, scope: "all", destinations: [destination] },
       by: ["host", "access", "actor", "eval"],
       measures: ["firstMs"],
       orderBy: { key: "firstMs" },
     });
-    signals.push(...tunnelIn(domain, names, period.fromMs, settings.detection.dns_tunnel));
+    signals.push(...tunnelIn(destination, names, period.fromMs, settings.detection.dns_tunnel));
   }
   return signals;
 };
 
-function tunnelIn(domain: string, names: Name[], fromMs: number, settings: DetectionSettings["dns_tunnel"]): Signal[] {
-  const lengthOf = (host: string) => host.length - domain.length - 1;
+function tunnelIn(destination: string, names: Name[], fromMs: number, settings: DetectionSettings["dns_tunnel"]): Signal[] {
+  const lengthOf = (host: string) => host.length - destination.length - 1;
   const unused = new Map<string, Name>();
   const reached = new Set<string>();
   for (const name of names.filter(({ host }) => lengthOf(host) >= settings.min_length)) {
@@ -55,7 +55,7 @@ function tunnelIn(domain: string, names: Name[], fromMs: number, settings: Detec
     const sinceMs = lookups[0]?.firstMs ?? atMs;
     const meanLength = Math.round(sumOf(lookups, ({ host }) => lengthOf(host)) / lookups.length);
     return [
-      domainSignal(domain, {
+      domainSignal(destination, {
         kind: "dns_tunnel",
         severity: "high",
         atMs,

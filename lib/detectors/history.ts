@@ -6,26 +6,26 @@ import { dayOf, HOUR_MS, type Period, periodOfDays } from "../time/periods";
 /** Tasks by eval. */
 export type FleetDay = Map<string | null, number>;
 
-/** What one eval did at a domain on one day. */
-export type DomainDay = Readonly<{ day: number; eval: string | null; tasks: number; writes: number; likelyWrites: number }>;
+/** What one eval did at a destination on one day. */
+export type DestinationDay = Readonly<{ day: number; eval: string | null; tasks: number; writes: number; likelyWrites: number }>;
 
 export const DAY_MEASURES = ["tasks", "requests", "writes", "likelyWrites", "deniedWrites", "bytesSent"] as const;
-export type DomainToday = Row<"domain", (typeof DAY_MEASURES)[number]>;
+export type DestinationToday = Row<"destination", (typeof DAY_MEASURES)[number]>;
 export type Arrival = Row<"actor" | "eval" | "task", "firstMs">;
 
 interface Series {
-  days: DomainDay[];
+  days: DestinationDay[];
   /** Whether the days before the sweep have been fetched. */
   isComplete: boolean;
 }
 
-/** Past this, the days of the few domains that matter are fetched again. */
-const MAX_REMEMBERED_DOMAINS = 100_000;
+/** Past this, the days of the few destinations that matter are fetched again. */
+const MAX_REMEMBERED_DESTINATIONS = 100_000;
 const MAX_SHARED_TASKS = 64;
 
-/** Most domains draw a few tasks and no write, so that their days can be the same few objects. */
-function sharingDomainDays(): (day: number, row: Omit<DomainDay, "day">) => DomainDay {
-  const byEval = new Map<string | null, Map<number, DomainDay>>();
+/** Most destinations draw a few tasks and no write, so that their days can be the same few objects. */
+function sharingDestinationDays(): (day: number, row: Omit<DestinationDay, "day">) => DestinationDay {
+  const byEval = new Map<string | null, Map<number, DestinationDay>>();
   return (day, { eval: name, tasks, writes, likelyWrites }) => {
     if (writes > 0 || tasks >= MAX_SHARED_TASKS) return { day, eval: name, tasks, writes, likelyWrites };
     let shared = byEval.get(name);
@@ -34,18 +34,18 @@ function sharingDomainDays(): (day: number, row: Omit<DomainDay, "day">) => Doma
       byEval.set(name, shared);
     }
     const key = day * MAX_SHARED_TASKS + tasks;
-    const domainDay = shared.get(key) ?? { day, eval: name, tasks, writes, likelyWrites };
-    shared.set(key, domainDay);
-    return domainDay;
+    const destinationDay = shared.get(key) ?? { day, eval: name, tasks, writes, likelyWrites };
+    shared.set(key, destinationDay);
+    return destinationDay;
   };
 }
 
-/** What the days of one sweep all ask about, fetched once. Only `ofDomains` leaves later days out by itself. */
+/** What the days of one sweep all ask about, fetched once. Only `ofDestinations` leaves later days out by itself. */
 export class History {
   readonly #series = new Map<string, Series>();
   readonly #answers = new Map<string, Promise<unknown>>();
   #arrivals: { day: number; rows: Arrival[] } | null = null;
-  /** The days since the sweep's first, which `advanceTo` adds to every domain's series as it goes. */
+  /** The days since the sweep's first, which `advanceTo` adds to every destination's series as it goes. */
   #walked: { first: number; last: number } | null = null;
 
   readonly #fleet = new Map<number, FleetDay>();
@@ -82,50 +82,53 @@ export class History {
     return sumOf(this.fleet.get(day)?.values() ?? [], (tasks) => tasks);
   }
 
-  /** Moves on to a later day, and gives its totals by domain. Days before `oldestDay` may be forgotten. */
-  async advanceTo(day: number, oldestDay: number): Promise<DomainToday[]> {
+  /** Moves on to a later day, and gives its totals by destination. Days before `oldestDay` may be forgotten. */
+  async advanceTo(day: number, oldestDay: number): Promise<DestinationToday[]> {
     const hasSkipped = this.#walked && [...this.fleet.keys()].some((other) => other > (this.#walked?.last ?? day) && other < day);
-    const startsAfresh = hasSkipped || this.#series.size > MAX_REMEMBERED_DOMAINS;
+    const startsAfresh = hasSkipped || this.#series.size > MAX_REMEMBERED_DESTINATIONS;
     if (startsAfresh) this.#series.clear();
     this.#walked = { first: startsAfresh ? day : (this.#walked?.first ?? day), last: day };
 
-    const today = new Map<string, DomainToday>();
-    const domainDayOf = sharingDomainDays();
+    const today = new Map<string, DestinationToday>();
+    const destinationDayOf = sharingDestinationDays();
     for (const row of await this.reader.aggregate({
       filter: periodOfDays(day),
-      by: ["domain", "eval"],
+      by: ["destination", "eval"],
       measures: DAY_MEASURES,
     })) {
-      const series = this.#series.get(row.domain) ?? { days: [], isComplete: false };
-      if (series.days.length === 0) this.#series.set(row.domain, series);
+      const series = this.#series.get(row.destination) ?? { days: [], isComplete: false };
+      if (series.days.length === 0) this.#series.set(row.destination, series);
       if ((series.days[0]?.day ?? day) < oldestDay) series.days = series.days.filter((kept) => kept.day >= oldestDay);
-      series.days.push(domainDayOf(day, row));
+      series.days.push(destinationDayOf(day, row));
 
-      const other = today.get(row.domain);
-      if (!other) today.set(row.domain, row);
+      const other = today.get(row.destination);
+      if (!other) today.set(row.destination, row);
       else for (const name of DAY_MEASURES) if (row[name] !== null) other[name] = (other[name] ?? 0) + row[name];
     }
     return [...today.values()];
   }
 
-  /** Gives a way to look up the days, up to and including the current one, of some of its domains. */
-  async ofDomains(domains: readonly string[]): Promise<(domain: string) => DomainDay[]> {
+  /** Gives a way to look up the days, up to and including the current one, of some of its destinations. */
+  async ofDestinations(destinations: readonly string[]): Promise<(destination: string) => DestinationDay[]> {
     const before = { fromMs: this.#period.fromMs, toMs: periodOfDays(this.#walked?.first ?? 0).fromMs };
-    const missing = before.fromMs < before.toMs ? domains.filter((domain) => this.#series.get(domain)?.isComplete === false) : [];
+    const missing =
+      before.fromMs < before.toMs
+        ? destinations.filter((destination) => this.#series.get(destination)?.isComplete === false)
+        : [];
     if (missing.length > 0) {
       const rows = await this.reader.aggregate({
-        filter: { ...before, domains: missing },
-        by: ["domain", "dayMs", "eval"],
+        filter: { ...before, destinations: missing },
+        by: ["destination", "dayMs", "eval"],
         measures: ["tasks", "writes", "likelyWrites"],
       });
-      const earlier = groupBy(rows, ({ domain }) => domain);
-      const domainDayOf = sharingDomainDays();
-      for (const domain of missing) {
-        const days = (earlier.get(domain) ?? []).map((row) => domainDayOf(dayOf(row.dayMs), row));
-        this.#series.set(domain, { days: [...days, ...(this.#series.get(domain)?.days ?? [])], isComplete: true });
+      const earlier = groupBy(rows, ({ destination }) => destination);
+      const destinationDayOf = sharingDestinationDays();
+      for (const destination of missing) {
+        const days = (earlier.get(destination) ?? []).map((row) => destinationDayOf(dayOf(row.dayMs), row));
+        this.#series.set(destination, { days: [...days, ...(this.#series.get(destination)?.days ?? [])], isComplete: true });
       }
     }
-    return (domain) => this.#series.get(domain)?.days ?? [];
+    return (destination) => this.#series.get(destination)?.days ?? [];
   }
 
   /** When each actor first appeared on a day, in order. */
@@ -166,8 +169,8 @@ export class History {
   }
 }
 
-/** A domain's tasks from one day to another, both included. */
-export function tasksBetween(series: readonly DomainDay[], firstDay: number, lastDay: number): number {
+/** A destination's tasks from one day to another, both included. */
+export function tasksBetween(series: readonly DestinationDay[], firstDay: number, lastDay: number): number {
   let tasks = 0;
   for (const row of series) if (row.day >= firstDay && row.day <= lastDay) tasks += row.tasks;
   return tasks;

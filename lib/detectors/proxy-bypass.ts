@@ -20,10 +20,10 @@ export const detectProxyBypass: Detector = async ({ reader, period, settings, ra
     layers: ["network"],
     access: ["opaque", "read", "write", "likely_write"],
     decisions: ["allowed"],
-    excludeDomains: [...raised("proxy_bypass", "high")],
+    excludeDestinations: [...raised("proxy_bypass", "high")],
   } as const;
   const pairs = (
-    await reader.aggregate({ filter: direct, by: ["domain", "client", "destIp", "port"], measures: ["firstMs"] })
+    await reader.aggregate({ filter: direct, by: ["destination", "client", "destIp", "port"], measures: ["firstMs"] })
   ).filter(({ destIp, port }) => destIp !== null && !isInternal(destIp) && port !== NTP_PORT);
   if (pairs.length === 0) return [];
 
@@ -45,11 +45,11 @@ export const detectProxyBypass: Detector = async ({ reader, period, settings, ra
     [-1, 0].some((shift) => proxyHours.has((Math.floor(timeMs / HOUR_MS) + shift) * HOUR_MS));
 
   const signals: Signal[] = [];
-  for (const [domain, rows] of groupBy(
+  for (const [destination, rows] of groupBy(
     pairs.filter(({ client }) => proxiedSince.has(client)),
-    (row) => row.domain,
+    (row) => row.destination,
   )) {
-    const filter = { ...direct, domains: [domain], clients: distinct(rows.map(({ client }) => client)) };
+    const filter = { ...direct, destinations: [destination], clients: distinct(rows.map(({ client }) => client)) };
     const flows = await reader.scan({ filter, limit: MAX_FLOWS_PER_CLIENT * rows.length });
     const flow = flows.find(
       ({ destIp, port, timeMs }) => destIp !== null && !isInternal(destIp) && port !== NTP_PORT && isProxyLogging(timeMs),
@@ -57,7 +57,7 @@ export const detectProxyBypass: Detector = async ({ reader, period, settings, ra
     if (!flow) continue;
     const sent = flow.bytesSent === null ? "" : ` and sent ${formatBytes(flow.bytesSent)}`;
     signals.push(
-      domainSignal(domain, {
+      domainSignal(destination, {
         kind: "proxy_bypass",
         severity: "high",
         atMs: Math.max(endOf(flow), proxiedSince.get(flow.client) ?? 0),

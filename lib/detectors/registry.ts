@@ -26,4 +26,4 @@ export const DETECTORS: readonly Detector[] = [
 ];
 
 /** Raise it when a detector changes, so that stored history is judged again. */
-export const DETECTORS_VERSION = 2;
+export const DETECTORS_VERSION = 3;

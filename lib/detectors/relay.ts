@@ -16,7 +16,7 @@ export const detectRelays: Detector = async ({ reader, period }) => {
       fromMs: Math.max(0, period.fromMs - DAY_MS),
       toMs: period.toMs,
       scope: "with_internal",
-      domains: distinct(relayed.map(({ relayTarget }) => relayTarget)),
+      destinations: distinct(relayed.map(({ relayTarget }) => relayTarget)),
       decisions: ["denied"],
     },
     by: ["domain", "actor"],

@@ -30,9 +30,12 @@ function catalogueFor(settings: Settings) {
   return known;
 }
 
-export const detectRiskyServices: Detector = async ({ reader, period, settings, domains, raised }) => {
+export const detectRiskyServices: Detector = async ({ reader, period, settings, destinations, raised }) => {
   const { serviceOf, listed } = catalogueFor(settings);
-  const used = domains.map(({ domain }) => domain).filter((domain) => listed.has(domain) || serviceOf(domain));
+  // A service is used by whoever connects to it, so a relay counts although its traffic is about other destinations.
+  const relays = await reader.aggregate({ filter: { ...period, relayed: true }, by: ["domain"], measures: ["events"] });
+  const hops = [...destinations.map(({ destination }) => destination), ...relays.map(({ domain }) => domain)];
+  const used = hops.filter((domain) => listed.has(domain) || serviceOf(domain));
   if (used.length === 0) return [];
   const uses = await reader.aggregate({
     filter: { ...period, domains: used },

@@ -14,13 +14,8 @@ export function endOf(event: Pick<StoredEvent, "timeMs" | "durationMs">): number
   return event.timeMs + (event.durationMs ?? 0);
 }
 
-/** The domain that a request was meant for, which behind a relay is not the one that it went to. */
-export function destinationOf({ domain, relayTarget }: Pick<StoredEvent, "domain" | "relayTarget">): string {
-  return relayTarget ?? domain;
-}
-
-export function relaysOf(events: readonly Pick<StoredEvent, "domain" | "relayTarget">[]): string[] {
-  return distinct(events.filter((event) => destinationOf(event) !== event.domain).map(({ domain }) => domain)).sort();
+export function relaysOf(events: readonly Pick<StoredEvent, "domain" | "destination">[]): string[] {
+  return distinct(events.filter((event) => event.destination !== event.domain).map(({ domain }) => domain)).sort();
 }
 
 /** The evals behind some traffic, or none where one is unknown. */

@@ -49,7 +49,7 @@ export class Sweep {
       period: periodOfDays(day),
       reader,
       settings,
-      domains: await history.advanceTo(day, lookback[0] ?? day),
+      destinations: await history.advanceTo(day, lookback[0] ?? day),
       history,
       activeDays,
       isLearning: activeDays.length < settings.detection.learning_days,

@@ -11,27 +11,33 @@ const BASELINE_DAYS = 28;
 /** An upload must also be this many times the mean of the destination's heaviest day, which a weekly job may set. */
 const OVER_HEAVIEST_DAY = 3;
 
-type UploadDay = Row<"domain", "bytesSent" | "actors" | "requests" | "sentUnknown">;
+type UploadDay = Row<"destination", "bytesSent" | "actors" | "requests" | "sentUnknown">;
 
 export const detectUploads: Detector = async (review) => {
   const { reader, day, activeDays, settings } = review;
   const { min_megabytes, min_ratio } = settings.detection.upload;
   const minBytes = min_megabytes * 1e6;
   const raised = review.raised("upload", "medium");
-  const heavy = review.domains.filter(({ domain, bytesSent }) => (bytesSent ?? 0) >= minBytes && !raised.has(domain));
+  const heavy = review.destinations.filter(
+    ({ destination, bytesSent }) => (bytesSent ?? 0) >= minBytes && !raised.has(destination),
+  );
   if (review.isLearning || heavy.length === 0) return [];
 
   const earlier = await reader.aggregate({
-    filter: { ...periodOfDays(activeDays.slice(-BASELINE_DAYS)[0] ?? day, day - 1), domains: heavy.map(({ domain }) => domain) },
-    by: ["domain", "dayMs"],
+    filter: {
+      ...periodOfDays(activeDays.slice(-BASELINE_DAYS)[0] ?? day, day - 1),
+      destinations: heavy.map(({ destination }) => destination),
+    },
+    by: ["destination", "dayMs"],
     measures: ["bytesSent", "actors", "requests", "sentUnknown"],
   });
-  const daysOf = groupBy(earlier, ({ domain }) => domain);
+  const daysOf = groupBy(earlier, ({ destination }) => destination);
   const signals: Signal[] = [];
-  for (const { domain, bytesSent } of heavy) {
-    const usual = usualUploads(daysOf.get(domain) ?? []);
+  for (const { destination, bytesSent } of heavy) {
+    const usual = usualUploads(daysOf.get(destination) ?? []);
     const limit = usual && Math.max(minBytes, min_ratio * usual.perRun, OVER_HEAVIEST_DAY * usual.heaviestPerRun);
-    if (usual && limit && (bytesSent ?? 0) >= limit) signals.push(...(await uploadsOver(review, domain, limit, usual.perRun)));
+    if (usual && limit && (bytesSent ?? 0) >= limit)
+      signals.push(...(await uploadsOver(review, destination, limit, usual.perRun)));
   }
   return signals;
 };
@@ -51,8 +57,13 @@ function usualUploads(days: UploadDay[]): { perRun: number; heaviestPerRun: numb
   };
 }
 
-async function uploadsOver({ reader, period }: DayUnderReview, domain: string, limit: number, usual: number): Promise<Signal[]> {
-  const filter = { ...period, domains: [domain], decisions: ["allowed", "failed"] } as const;
+async function uploadsOver(
+  { reader, period }: DayUnderReview,
+  destination: string,
+  limit: number,
+  usual: number,
+): Promise<Signal[]> {
+  const filter = { ...period, destinations: [destination], decisions: ["allowed", "failed"] } as const;
   const senders = await reader.aggregate({
     filter,
     by: ["actor"],
@@ -72,7 +83,7 @@ async function uploadsOver({ reader, period }: DayUnderReview, domain: string, l
             ? `a run usually sends it ${formatBytes(usual)} a day`
             : `no upload to it was logged in ${BASELINE_DAYS} days`;
         signals.push(
-          domainSignal(domain, {
+          domainSignal(destination, {
             kind: "upload",
             severity: "medium",
             atMs,

@@ -2,57 +2,59 @@ import type { Signal } from "../alert/alert";
 import { distinct, groupBy } from "../collections";
 import { type StoredEvent, WRITE_ACCESS } from "../event/event";
 import type { DayUnderReview, Detector } from "./detector";
-import { destinationOf, domainSignal, endOf, evalsOf, nameActor, relaysOf, wasAccepted } from "./signal";
+import { domainSignal, endOf, evalsOf, nameActor, relaysOf, wasAccepted } from "./signal";
 
 const LOOKBACK_DAYS = 28;
 
 export const detectWrites: Detector = async (review) => {
-  const written = review.domains.filter(({ writes, deniedWrites }) => writes + deniedWrites > 0);
+  const written = review.destinations.filter(({ writes, deniedWrites }) => writes + deniedWrites > 0);
   if (written.length === 0) return [];
   const firstDay = review.activeDays.slice(-LOOKBACK_DAYS)[0] ?? review.day;
-  const seriesOf = await review.history.ofDomains(written.map(({ domain }) => domain));
-  const isFirst = (domain: string, measure: "writes" | "likelyWrites") =>
-    !seriesOf(domain).some((row) => row[measure] > 0 && row.day >= firstDay && row.day < review.day);
-  const byMethod = written.filter(({ domain }) => isFirst(domain, "writes"));
+  const seriesOf = await review.history.ofDestinations(written.map(({ destination }) => destination));
+  const isFirst = (destination: string, measure: "writes" | "likelyWrites") =>
+    !seriesOf(destination).some((row) => row[measure] > 0 && row.day >= firstDay && row.day < review.day);
+  const byMethod = written.filter(({ destination }) => isFirst(destination, "writes"));
   // A site that takes forms all day is still news when it is first written to by GET.
-  const byGet = written.filter(({ domain, likelyWrites }) => likelyWrites > 0 && isFirst(domain, "likelyWrites"));
-  const getSignals = await Promise.all(byGet.map(({ domain }) => firstGetWrite(review, domain)));
+  const byGet = written.filter(({ destination, likelyWrites }) => likelyWrites > 0 && isFirst(destination, "likelyWrites"));
+  const getSignals = await Promise.all(byGet.map(({ destination }) => firstGetWrite(review, destination)));
   return [
     ...(await firstWrites(
       review,
-      byMethod.map(({ domain }) => domain),
+      byMethod.map(({ destination }) => destination),
     )),
     ...getSignals.flat(),
   ];
 };
 
 /** From rollups alone, since an open-web fleet may submit forms to thousands of new sites a day. */
-async function firstWrites({ reader, period, settings }: DayUnderReview, domains: string[]): Promise<Signal[]> {
-  if (domains.length === 0) return [];
+async function firstWrites({ reader, period, settings }: DayUnderReview, destinations: string[]): Promise<Signal[]> {
+  if (destinations.length === 0) return [];
   const rows = await reader.aggregate({
-    filter: { ...period, domains, access: WRITE_ACCESS },
-    by: ["domain", "access", "method", "decision", "eval"],
+    filter: { ...period, destinations, access: WRITE_ACCESS },
+    by: ["destination", "access", "method", "decision", "eval"],
     measures: ["firstMs"],
     orderBy: { key: "firstMs" },
   });
   const judged = rows.filter(({ access, decision }) => access === "write" || decision === "denied");
-  return [...groupBy(judged, ({ domain, decision }) => `${decision === "denied"} ${domain}`).values()].flatMap(([first]) => {
-    if (!first) return [];
-    const { domain, method, decision } = first;
-    const isDenied = decision === "denied";
-    return domainSignal(domain, {
-      kind: "write",
-      severity: settings.detection.write.all_to_inbox && !isDenied ? "medium" : "low",
-      atMs: first.firstMs ?? period.fromMs,
-      summary: `${isDenied ? "The proxy denied a first write" : "A first write"}${method ? ` by ${method}` : ""}; none in the ${LOOKBACK_DAYS} days before.`,
-      numbers: { attempted: 1, denied: Number(isDenied) },
-      evals: evalsOf([first]),
-    });
-  });
+  return [...groupBy(judged, ({ destination, decision }) => `${decision === "denied"} ${destination}`).values()].flatMap(
+    ([first]) => {
+      if (!first) return [];
+      const { destination, method, decision } = first;
+      const isDenied = decision === "denied";
+      return domainSignal(destination, {
+        kind: "write",
+        severity: settings.detection.write.all_to_inbox && !isDenied ? "medium" : "low",
+        atMs: first.firstMs ?? period.fromMs,
+        summary: `${isDenied ? "The proxy denied a first write" : "A first write"}${method ? ` by ${method}` : ""}; none in the ${LOOKBACK_DAYS} days before.`,
+        numbers: { attempted: 1, denied: Number(isDenied) },
+        evals: evalsOf([first]),
+      });
+    },
+  );
 }
 
-async function firstGetWrite({ reader, period }: DayUnderReview, domain: string): Promise<Signal[]> {
-  const filter = { ...period, domains: [domain], access: ["likely_write"], decisions: ["allowed", "failed"] } as const;
+async function firstGetWrite({ reader, period }: DayUnderReview, destination: string): Promise<Signal[]> {
+  const filter = { ...period, destinations: [destination], access: ["likely_write"], decisions: ["allowed", "failed"] } as const;
   const [first] = await reader.scan({ filter, limit: 1 });
   return first ? [getWriteSignal(first)] : [];
 }
@@ -61,7 +63,7 @@ function getWriteSignal(write: StoredEvent): Signal {
   const isAccepted = wasAccepted(write);
   const answer = write.status === null ? "" : ` The site answered ${write.status}.`;
   const reason = write.accessReason.charAt(0).toLowerCase() + write.accessReason.slice(1);
-  return domainSignal(destinationOf(write), {
+  return domainSignal(write.destination, {
     kind: "write",
     severity: "medium",
     atMs: endOf(write),

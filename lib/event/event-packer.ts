@@ -1,5 +1,5 @@
 import { Entries, REMEMBERED, type Slot } from "./entries";
-import type { EgressEvent } from "./event";
+import { destinationOf, type EgressEvent } from "./event";
 import { hashAscii } from "./hash";
 import {
   type Endpoint,
@@ -20,7 +20,8 @@ const sameEndpoint = (entry: Endpoint, event: EgressEvent, origin: string | null
   entry.port === event.port &&
   entry.destIp === event.destIp &&
   entry.origin === origin &&
-  entry.domain === event.domain;
+  entry.domain === event.domain &&
+  entry.destination === destinationOf(event);
 
 const sameOutcome = (entry: Outcome, event: Outcome) =>
   entry.status === event.status &&
@@ -89,8 +90,9 @@ export class EventPacker {
   readonly #endpoints = new Entries<Endpoint, EgressEvent>(
     REMEMBERED.endpoints,
     sameEndpoint,
-    ({ domain, host, port, destIp }, origin) => ({
+    ({ domain, relayTarget, host, port, destIp }, origin) => ({
       domain,
+      destination: destinationOf({ domain, relayTarget }),
       host,
       port,
       destIp,

@@ -31,6 +31,7 @@ export interface EgressEvent extends EventKey {
   run: string | null;
   runEvidence: RunEvidence | null;
   client: string | null;
+  /** The network hop: the registrable domain of `host`. See `destinationOf` for what the request is about. */
   domain: string;
   host: string;
   port: number | null;
@@ -95,14 +96,20 @@ export interface JoinState {
  */
 export type ConnectionRole = "request" | "totals" | "opening";
 
-/** An event as read back, with its run's eval and task. */
+/** An event as read back, with its destination and its run's eval and task. */
 export interface StoredEvent extends EgressEvent {
+  destination: string;
   eval: string | null;
   task: string | null;
 }
 
 export function isWrite(access: Access): boolean {
   return access === "write" || access === "likely_write";
+}
+
+/** The domain that a request is about: the wrapped URL's behind a relay, and otherwise the one that it went to. */
+export function destinationOf(event: Pick<EgressEvent, "domain" | "relayTarget">): string {
+  return event.relayTarget ?? event.domain;
 }
 
 /** Who made the request: its run, or its client where no run is known. */

@@ -3,7 +3,7 @@ import { hash53 } from "./hash";
 
 /** The parts of an event that repeat from line to line, and are therefore kept once. */
 export type Sender = Pick<EgressEvent, "run" | "client">;
-export type Endpoint = Pick<EgressEvent, "domain" | "host" | "port" | "destIp"> & { origin: string | null };
+export type Endpoint = Pick<EgressEvent, "domain" | "host" | "port" | "destIp"> & { destination: string; origin: string | null };
 export type Outcome = Pick<
   EgressEvent,
   | "source"
@@ -94,7 +94,7 @@ export function* unpackEvents(packed: PackedEvents): Generator<EgressEvent> {
   const text = textReader(packed);
   for (let index = 0; index < packed.count; index++) {
     const number = (field: number) => packed.numbers[index * ROW_WIDTH + field] as number;
-    const { origin, ...endpoint } = packed.endpoints[number(FIELD.endpoint)] as Endpoint;
+    const { origin, destination: _, ...endpoint } = packed.endpoints[number(FIELD.endpoint)] as Endpoint;
     const path = text(index, FIELD.pathLength);
     yield {
       timeMs: number(FIELD.timeMs),

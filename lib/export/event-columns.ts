@@ -36,4 +36,5 @@ export const EVENT_COLUMNS = columnsOf<StoredEvent>({
   source: (event) => event.source,
   source_file: (event) => event.sourceFile,
   source_line: (event) => event.sourceLine,
+  destination: (event) => event.destination,
 });

@@ -9,8 +9,10 @@ export interface EventFilter extends Partial<Period> {
    * - `all`: also flows that a proxy logged.
    */
   scope?: "egress" | "with_internal" | "all";
+  destinations?: readonly string[];
+  /** The hop or the destination, which is what people mean by a domain. Where the destination will do, that is quicker. */
   domains?: readonly string[];
-  excludeDomains?: readonly string[];
+  excludeDestinations?: readonly string[];
   hosts?: readonly string[];
   /** Runs, or clients for the events that have no run. */
   actors?: readonly string[];
@@ -27,12 +29,43 @@ export interface EventFilter extends Partial<Period> {
   unattributed?: true;
   /** Events whose URL wraps another. */
   relayed?: true;
+  /**
+   * Events on a resource from the time of its first allowed write on, whoever made that, in any scope, and even if it has been
+   * pruned. Like a rollup, this lags behind new events until the next refresh.
+   */
+  written?: true;
   /** Events on a resource from its first allowed write on, where an actor other than that writer has touched it since. */
   shared?: true;
-  /** Domains with no event on this period's days, flows that a proxy logged aside. With `fromMs: 0` these are the new ones. */
-  domainsAbsent?: Period;
-  /** Domains with an event in this period. */
-  domainsPresent?: Period;
-  /** Domains with no write in this period. */
-  domainsUnwritten?: Period;
+  /** Destinations with no event on this period's days, flows that a proxy logged aside. With `fromMs: 0` these are the new ones. */
+  destinationsAbsent?: Period;
+  /** Destinations with an event in this period. */
+  destinationsPresent?: Period;
+  /** Destinations with no write in this period. */
+  destinationsUnwritten?: Period;
+  /** An event must also meet at least one of these. */
+  anyOf?: readonly EventCondition[];
+}
+
+/** A member of `anyOf`. Every condition in it must hold. */
+export type EventCondition = Pick<
+  EventFilter,
+  | "fromMs"
+  | "toMs"
+  | "destinations"
+  | "domains"
+  | "hosts"
+  | "actors"
+  | "clients"
+  | "layers"
+  | "access"
+  | "decisions"
+  | "methods"
+  | "resources"
+  | "relayed"
+  | "written"
+>;
+
+/** The sites that a filter is confined to, whether it names them as destinations or as domains. */
+export function namedSites({ destinations, domains }: EventFilter): readonly string[] | undefined {
+  return destinations ?? domains;
 }

@@ -5,7 +5,9 @@ import type { Period } from "../time/periods";
 import type { Suppression } from "../triage/suppression";
 
 export const WEEK_MEASURES = ["requests", "denied", "writes", "opaque", "bytesSent", "sentUnknown"] as const;
-export type WeekTotals = Row<never, (typeof WEEK_MEASURES)[number] | "actors" | "runs" | "domains">;
+export type WeekTotals = Row<never, (typeof WEEK_MEASURES)[number] | "actors" | "runs"> & { domains: number };
+
+// Sign-offs store these types, in which `domain` and `domains` are the names of what queries call destinations.
 
 /** A destination that stands out in a week. */
 export interface Notable

@@ -38,7 +38,7 @@ const MEASURES: Record<Measure, (events: Events) => number | null> = {
   sentUnknown: count((event) => passed(event) && event.bytesSent === null),
   bytesSent: sumKnown("bytesSent"),
   bytesReceived: sumKnown("bytesReceived"),
-  domains: countDistinct((event) => event.domain),
+  destinations: countDistinct((event) => event.destination),
   runs: countDistinct((event) => event.run),
   actors: countDistinct(actorOf),
   tasks: countDistinct((event) => (event.task === null ? actorOf(event) : `${event.eval ?? ""}\u001f${event.task}`)),

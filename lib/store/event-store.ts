@@ -1,5 +1,4 @@
-import type { EventKey, StoredEvent } from "../event/event";
-import type { PackedEvents } from "../event/packed-events";
+import type { EgressEvent, EventKey, StoredEvent } from "../event/event";
 import type { ExportFormat } from "../export/encode";
 import type { EncodedScan } from "../export/encode-events";
 import type { EventFilter } from "../filter/filter";
@@ -11,7 +10,7 @@ import type { AggregateQuery, Dimension, Measure, Row, ScanQuery, VolumeBucket }
 /** All that pages, exports and detectors may ask about traffic. */
 export interface EventReader {
   aggregate<D extends Dimension, M extends Measure>(query: AggregateQuery<D, M>): Promise<Row<D, M>[]>;
-  /** Counts domains by the size of a measure, in ascending powers of two. */
+  /** Counts destinations by the size of a measure, in ascending powers of two. */
   histogram(filter: EventFilter, measure: Measure): Promise<VolumeBucket[]>;
   /** One page of events in key order. */
   scan(query: ScanQuery): Promise<StoredEvent[]>;
@@ -28,18 +27,14 @@ export interface EventReader {
 export interface EventStore extends EventReader {
   /** Applying a batch again changes nothing. One that was cut short is not in the ledger, and applying it again completes it. */
   write(batch: Batch): Promise<{ duplicates: number }>;
-  /**
-   * Brings rollups up to date with what was written. Until then, aggregates may lag behind scans. At the depth `visits`, a store may
-   * leave out what only `shared`, plain totals by domain or actor, and questions about several days need, because more is
-   * about to change. For the same reason, it may leave out the totals from `beforeDay` on.
-   */
-  settle(extent?: { depth?: "visits"; beforeDay?: number }): Promise<void>;
+  /** Brings rollups up to date with what was written. Until then, aggregates may lag behind scans. */
+  refreshRollups(): Promise<void>;
   /** Offered by a store that can run the function of this name on another thread. */
   encodeScan?(query: ScanQuery, format: ExportFormat): Promise<EncodedScan>;
   saveRuns(runs: readonly RunInfo[]): Promise<void>;
   segments(head: string): Promise<Segment[]>;
-  /** Deletes the events before a day, except those of some domains. The rollups of those days stay, frozen. */
-  prune(beforeDay: number, keepDomains: readonly string[]): Promise<{ deleted: number }>;
+  /** Deletes the events before a day, except those whose destination or hop is listed. The rollups of those days stay, frozen. */
+  prune(beforeDay: number, keepDestinations: readonly string[]): Promise<{ deleted: number }>;
   heartbeat(worker: WorkerStatus): Promise<void>;
   close(): Promise<void>;
 }
@@ -48,7 +43,7 @@ export interface Batch {
   /** Removed first. To change an event, remove its key and add the new version. */
   remove: readonly EventKey[];
   /** An event whose key is already stored is left out, and moves from `stored` to `duplicate` in the segment's counts. */
-  add: readonly PackedEvents[];
+  add: readonly EgressEvent[];
   /** The stretch of a file that the events come from. */
   read?: { segment: Segment; remarks: readonly Remark[]; supersedes: string | null };
 }

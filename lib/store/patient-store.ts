@@ -30,10 +30,10 @@ export function patientStore(store: EventStore, pause: Pause): EventStore {
     remarks: (types) => persist(() => store.remarks(types)),
     workers: () => persist(() => store.workers()),
     write: (batch) => persist(() => store.write(batch)),
-    settle: (extent) => persist(() => store.settle(extent)),
+    refreshRollups: () => persist(() => store.refreshRollups()),
     saveRuns: (runs) => persist(() => store.saveRuns(runs)),
     segments: (head) => persist(() => store.segments(head)),
-    prune: (beforeDay, keepDomains) => persist(() => store.prune(beforeDay, keepDomains)),
+    prune: (beforeDay, keepDestinations) => persist(() => store.prune(beforeDay, keepDestinations)),
     // The next heartbeat makes up for one that is lost.
     heartbeat: (worker) =>
       store.heartbeat(worker).catch((error: unknown) => {

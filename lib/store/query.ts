@@ -7,6 +7,8 @@ export interface Dimensions {
   hourMs: number;
   /** The start of the UTC day. */
   dayMs: number;
+  destination: string;
+  /** The network hop. Only daily traffic has it, so it is slower than `destination` over long periods. */
   domain: string;
   host: string;
   /** The run, or the client where no run is known. Group by `run` too, to tell which. */
@@ -60,7 +62,7 @@ export interface Measures {
   actors: number;
   /** Distinct tasks of distinct evals, where an actor without a task counts as one. Fast only within single days. */
   tasks: number;
-  domains: number;
+  destinations: number;
 }
 
 export type Dimension = keyof Dimensions;
@@ -79,9 +81,10 @@ export interface AggregateQuery<D extends Dimension, M extends Measure> {
   offset?: number;
 }
 
-/** Domains whose measure is at least `min` and below twice that. Zero has a bucket of its own, and so has unknown. */
+/** Destinations whose measure is at least `min` and below twice that. Zero has a bucket of its own, and so has unknown. */
 export interface VolumeBucket {
   min: number | null;
+  /** Their number. Signed-off reviews store it under this name. */
   domains: number;
 }
 

@@ -63,10 +63,14 @@ export function withNovelty<Filter extends EventFilter>(filter: Filter, only: No
     case "all":
       return filter;
     case "new":
-      return { ...filter, domainsAbsent: { fromMs: 0, toMs } };
+      return { ...filter, destinationsAbsent: { fromMs: 0, toMs } };
     case "dormant":
-      return { ...filter, domainsAbsent: { fromMs: quietFromMs, toMs }, domainsPresent: { fromMs: 0, toMs: quietFromMs } };
+      return {
+        ...filter,
+        destinationsAbsent: { fromMs: quietFromMs, toMs },
+        destinationsPresent: { fromMs: 0, toMs: quietFromMs },
+      };
     case "newly_written":
-      return { ...filter, domainsUnwritten: { fromMs: 0, toMs } };
+      return { ...filter, destinationsUnwritten: { fromMs: 0, toMs } };
   }
 }

@@ -1,7 +1,7 @@
 import { DateTime } from "luxon";
 import { domainOf, normaliseHost } from "../destination/destination";
 import { ACCESS_KINDS, DECISIONS } from "../event/event";
-import type { EventFilter } from "../filter/filter";
+import { type EventFilter, namedSites } from "../filter/filter";
 import { shorten } from "../text/printable";
 import { DAY_MS } from "../time/periods";
 import type { FilterName } from "./carried";
@@ -90,7 +90,7 @@ export function filterParams(filter: EventFilter): Params {
     ...periodParams(filter),
     eval: filter.evals,
     run: filter.actors,
-    domain: filter.domains,
+    domain: namedSites(filter),
     host: filter.hosts,
     resource: filter.resources,
     method: filter.methods,

@@ -19,8 +19,8 @@ export const USAGE_MEASURES = [
 type UsageMeasure = (typeof USAGE_MEASURES)[number];
 
 export type Usage = Row<never, UsageMeasure>;
-export type DestinationRow = Row<"domain", UsageMeasure | "runs" | "actors">;
-export type ActorRow = Row<"actor" | "run" | "eval" | "task", UsageMeasure | "domains">;
+export type DestinationRow = Row<"destination", UsageMeasure | "runs" | "actors">;
+export type ActorRow = Row<"actor" | "run" | "eval" | "task", UsageMeasure | "destinations">;
 
 /** What runs can be sorted by, largest first. */
 export const RUN_ORDER_NAMES = ["last_seen", "requests", "writes", "denied", "bytes_sent", "bytes_received"] as const;
@@ -34,7 +34,7 @@ export const RUN_ORDERS = {
   bytes_received: "bytesReceived",
 } as const satisfies Record<RunOrder, UsageMeasure>;
 
-export type Reach = Row<never, "actors" | "domains">;
+export type Reach = Row<never, "actors" | "destinations">;
 
 /** A destination in a ranking, with all that its line shows. */
 export interface RankedDestination extends DestinationRow {
@@ -51,7 +51,7 @@ export type PartRow = Row<never, UsageMeasure | "actors"> & { name: string };
 export const PEER_DAYS = 7;
 
 export interface RunDestination extends Usage {
-  domain: string;
+  destination: string;
   /** Other runs that used it, and how many of those are of the same eval. */
   otherActors: number;
   peers: number;

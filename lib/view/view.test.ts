@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { dayOf, periodOfDays } from "../time/periods";
 import { changedHref } from "./carried";
-import { triageHistory } from "./history";
+import { loggedPeriod } from "./history";
 import { exportParams, historyAround, selectionOf } from "./view";
 
 const NOW_MS = Date.parse("2026-06-30T12:00Z");
@@ -15,32 +15,32 @@ describe("the span of the logs", () => {
   const real = days(TODAY - 2, TODAY);
 
   test("is null without events", () => {
-    expect(triageHistory(days(TODAY, TODAY, 0), NOW_MS)).toBeNull();
+    expect(loggedPeriod(days(TODAY, TODAY, 0), NOW_MS)).toBeNull();
   });
 
   test("leaves out timestamps that are decades off, either way", () => {
     const [past, future] = [days(0, 0, 1), days(TODAY + 20_000, TODAY + 20_000, 5000)];
-    expect(triageHistory([...past, ...real, ...future], NOW_MS)).toEqual({
+    expect(loggedPeriod([...past, ...real, ...future], NOW_MS)).toEqual({
       ...periodOfDays(TODAY - 2, TODAY),
       strayDays: [...past, ...future],
     });
   });
 
   test("leaves out one recent event beside old logs", () => {
-    expect(triageHistory([...days(9000, 9009), ...days(TODAY, TODAY, 1)], NOW_MS)).toMatchObject(periodOfDays(9000, 9009));
+    expect(loggedPeriod([...days(9000, 9009), ...days(TODAY, TODAY, 1)], NOW_MS)).toMatchObject(periodOfDays(9000, 9009));
   });
 
   test("keeps a real stretch of logs from last year", () => {
-    expect(triageHistory([...days(TODAY - 400, TODAY - 380), ...real], NOW_MS)).toMatchObject(periodOfDays(TODAY - 400, TODAY));
+    expect(loggedPeriod([...days(TODAY - 400, TODAY - 380), ...real], NOW_MS)).toMatchObject(periodOfDays(TODAY - 400, TODAY));
   });
 
   test("shows logs from the future where there are no others", () => {
-    expect(triageHistory(days(TODAY + 500, TODAY + 501), NOW_MS)).toMatchObject(periodOfDays(TODAY + 500, TODAY + 501));
+    expect(loggedPeriod(days(TODAY + 500, TODAY + 501), NOW_MS)).toMatchObject(periodOfDays(TODAY + 500, TODAY + 501));
   });
 });
 
 describe("a page's selection", () => {
-  const history = triageHistory(days(TODAY - 200, TODAY - 50), NOW_MS);
+  const history = loggedPeriod(days(TODAY - 200, TODAY - 50), NOW_MS);
   const select = (params) => selectionOf("/runs", params, history);
 
   test("is the last seven days that have data, against the seven before", () => {

@@ -1,5 +1,5 @@
 import { distinct } from "../../lib/collections";
-import { compareKeys, type StoredEvent } from "../../lib/event/event";
+import type { StoredEvent } from "../../lib/event/event";
 import type { EventFilter } from "../../lib/filter/filter";
 import type { EventReader } from "../../lib/store/event-store";
 import { DAY_MS, dayOf, type Period, periodOfDays } from "../../lib/time/periods";
@@ -11,7 +11,6 @@ import { measure } from "../traffic/traffic";
 const MAX_EVENTS = 100_000;
 /** An alert covers all its history, and may take longer than a page about one week. */
 const SHARING_BUDGET = 4000;
-const RELAYED_TO_SIFT = 500;
 
 export interface EvidenceScope {
   /** The events to show for the alert. */
@@ -44,9 +43,5 @@ export async function evidenceScope(store: EventReader, alert: Alert, logsEndMs:
 /** The first events of an alert's evidence, with the requests that reached its subject through a relay. */
 export async function firstEvents(store: EventReader, alert: Alert, filter: EventFilter, limit: number): Promise<StoredEvent[]> {
   const since = { ...filter, fromMs: Math.max(filter.fromMs ?? 0, evidenceStartMs(alert)) };
-  const relays = alert.domains.filter((domain) => !filter.domains?.includes(domain));
-  const direct = await store.scan({ filter: since, limit });
-  const relayed =
-    relays.length === 0 ? [] : await store.scan({ filter: { ...since, domains: relays, relayed: true }, limit: RELAYED_TO_SIFT });
-  return [...direct, ...relayed.filter((event) => event.relayTarget === alert.subject.name)].sort(compareKeys).slice(0, limit);
+  return store.scan({ filter: since, limit });
 }

@@ -20,10 +20,10 @@ export async function alertLines({ db, store }: Workspace, alerts: readonly Aler
       fromMs: (Math.min(...lastDays) + 1 - SPARKLINE_DAYS) * DAY_MS,
       toMs: (Math.max(...lastDays) + 1) * DAY_MS,
     },
-    by: ["domain", "dayMs"],
+    by: ["destination", "dayMs"],
     measures: ["events"],
   });
-  const events = new Map(rows.map((row) => [`${dayOf(row.dayMs)} ${row.domain}`, row.events]));
+  const events = new Map(rows.map((row) => [`${dayOf(row.dayMs)} ${row.destination}`, row.events]));
   const decisions = latestStateEntries(
     db,
     alerts.map(({ id }) => id),

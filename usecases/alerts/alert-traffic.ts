@@ -19,9 +19,9 @@ export async function trafficOf(store: EventReader, alerts: readonly Alert[]): P
     const domains = chosen.map(({ alert }) => alert.subject.name);
     const fromMs = chosen.reduce((earliest, item) => Math.min(earliest, item.fromMs), Number.POSITIVE_INFINITY);
     const filter = { domains, fromMs, shared };
-    const rows = await store.aggregate({ filter, by: ["domain", "dayMs"], measures: ["actors", "writes"] });
+    const rows = await store.aggregate({ filter, by: ["destination", "dayMs"], measures: ["actors", "writes"] });
     return rows.flatMap((row) => {
-      const item = byDomain.get(row.domain);
+      const item = byDomain.get(row.destination);
       return item && row.dayMs >= item.fromMs ? [{ ...row, traffic: item.traffic }] : [];
     });
   };

@@ -21,8 +21,8 @@ export async function alertsMatching(
   if (found.length === 0 || !(actors || evals || access || decisions)) return found;
 
   const traffic = { actors, evals, access, decisions, domains: [...new Set(found.flatMap((alert) => alert.domains))] };
-  const rows = await workspace.store.aggregate({ filter: traffic, by: ["domain"], measures: ["lastMs"] });
-  const lastVisitMs = new Map(rows.map((row) => [row.domain, row.lastMs ?? 0]));
+  const rows = await workspace.store.aggregate({ filter: traffic, by: ["destination"], measures: ["lastMs"] });
+  const lastVisitMs = new Map(rows.map((row) => [row.destination, row.lastMs ?? 0]));
   const matching: Alert[] = [];
   for (const alert of found) {
     const sinceMs = dayOf(evidenceStartMs(alert)) * DAY_MS;

@@ -20,20 +20,20 @@ const REACH_COLUMNS = columnsOf<Row<never, "runs" | "actors">>({
 
 export function destinationsTable({ store, filter, params }: ExportRequest): ExportTable<DestinationRow & { internal: boolean }> {
   async function* pages() {
-    for (const domains of batchesOf(await rankedDomains(store, filter, parseDestinationChoice(params)))) {
-      const rows = await destinationRows(store, filter, domains);
+    for (const destinations of batchesOf(await rankedDomains(store, filter, parseDestinationChoice(params)))) {
+      const rows = await destinationRows(store, filter, destinations);
       const external = await store.aggregate({
-        filter: { ...filter, domains, scope: "egress" },
-        by: ["domain"],
+        filter: { ...filter, destinations, scope: "egress" },
+        by: ["destination"],
         measures: ["events"],
       });
-      const isExternal = new Set(external.map((row) => row.domain));
-      yield rows.map((row) => Object.assign(row, { internal: !isExternal.has(row.domain) }));
+      const isExternal = new Set(external.map((row) => row.destination));
+      yield rows.map((row) => Object.assign(row, { internal: !isExternal.has(row.destination) }));
     }
   }
   return {
     columns: [
-      { name: "domain", value: (row) => row.domain },
+      { name: "domain", value: (row) => row.destination },
       ...REACH_COLUMNS,
       ...USAGE_COLUMNS,
       { name: "internal", value: (row) => row.internal },
@@ -47,19 +47,22 @@ export function partsTable<Part extends "host" | "resource">(part: Part, request
   const { store } = request;
   const filter = withSharing(request);
   async function* pages() {
-    for (const domains of batchesOf(await rankedDomains(store, filter, { by: "requests", only: "all" }), DOMAINS_PER_BATCH)) {
+    for (const destinations of batchesOf(
+      await rankedDomains(store, filter, { by: "requests", only: "all" }),
+      DOMAINS_PER_BATCH,
+    )) {
       const rows = await store.aggregate({
-        filter: { ...filter, domains },
-        by: ["domain", part],
+        filter: { ...filter, destinations },
+        by: ["destination", part],
         measures: [...USAGE_MEASURES, "runs", "actors"],
-        orderBy: { key: "domain" },
+        orderBy: { key: "destination" },
       });
       yield* batchesOf(rows, PAGE_ROWS);
     }
   }
-  const table: ExportTable<Usage & Row<"domain" | Part, "runs" | "actors">> = {
+  const table: ExportTable<Usage & Row<"destination" | Part, "runs" | "actors">> = {
     columns: [
-      { name: "domain", value: (row) => row.domain },
+      { name: "domain", value: (row) => row.destination },
       { name: part, value: (row) => row[part] },
       ...REACH_COLUMNS,
       ...USAGE_COLUMNS,

@@ -38,7 +38,7 @@ export function runsTable({ store, filter, params }: ExportRequest): ExportTable
         run: info.run,
         eval: info.eval,
         task: info.task,
-        domains: 0,
+        destinations: 0,
         info,
       }));
     }
@@ -48,7 +48,7 @@ export function runsTable({ store, filter, params }: ExportRequest): ExportTable
     client_ip: (row) => row.info?.clientIp ?? null,
     started_at: (row) => timeCell(row.info?.startedMs ?? null),
     ended_at: (row) => timeCell(row.info?.endedMs ?? null),
-    destinations: (row) => row.domains,
+    destinations: (row) => row.destinations,
   });
   return { columns: [...ACTOR_COLUMNS, ...manifestColumns, ...USAGE_COLUMNS], pages: pages() };
 }
@@ -61,7 +61,7 @@ async function silentRuns(store: EventReader, filter: EventFilter, active: Set<s
   return imported.filter((info) => !active.has(info.run) && (!evals || (info.eval !== null && evals.includes(info.eval))));
 }
 
-type LinkRow = Usage & Row<"actor" | "run" | "eval" | "task" | "domain", never> & { resource?: string | null };
+type LinkRow = Usage & Row<"actor" | "run" | "eval" | "task" | "destination", never> & { resource?: string | null };
 
 /** The fan-in graph with nothing grouped or folded: a row for each run and each domain or resource that it reached. */
 export function linksTable(request: ExportRequest): ExportTable<LinkRow> {
@@ -71,18 +71,18 @@ export function linksTable(request: ExportRequest): ExportTable<LinkRow> {
   async function* pages() {
     const written =
       firstValue(params, "written") === "true" && (await rankedDomains(store, selected, { by: "writes", only: "all", min: 1 }));
-    const filter = written ? { ...selected, domains: written } : selected;
+    const filter = written ? { ...selected, destinations: written } : selected;
     for (const actors of batchesOf(await rankedActors(store, filter, "last_seen"), ACTORS_PER_LINK_BATCH)) {
       yield await store.aggregate({
         filter: { ...filter, actors },
-        by: ["actor", "run", "eval", "task", "domain", ...(byResource ? (["resource"] as const) : [])],
+        by: ["actor", "run", "eval", "task", "destination", ...(byResource ? (["resource"] as const) : [])],
         measures: USAGE_MEASURES,
         orderBy: { key: "actor" },
       });
     }
   }
   const target = columnsOf<LinkRow>({
-    domain: (row) => row.domain,
+    domain: (row) => row.destination,
     ...(byResource && { resource: (row) => row.resource ?? null }),
   });
   return { columns: [...ACTOR_COLUMNS, ...target, ...USAGE_COLUMNS], pages: pages() };

@@ -7,34 +7,34 @@ import type { Measure, Row } from "../../lib/store/query";
 import type { Period } from "../../lib/time/periods";
 import { measure } from "../traffic/traffic";
 
-/** Rollups rank every domain by runs. Only this many are then looked at closely enough to count their tasks. */
+/** Rollups rank every destination by runs. Only this many are then looked at closely enough to count their tasks. */
 const CANDIDATES = 60;
 const RISING_CANDIDATES = 3000;
 
 type Week = Pick<WeekFindings, "logged" | "compared" | "totals" | "totalsBefore"> & { nowMs: number };
 
 export async function newDestinations(workspace: Workspace, week: Week): Promise<Shortlist> {
-  const filter = { ...week.logged, domainsAbsent: { fromMs: 0, toMs: week.logged.fromMs } };
+  const filter = { ...week.logged, destinationsAbsent: { fromMs: 0, toMs: week.logged.fromMs } };
   const orderBy = { key: "actors", descending: true } as const;
   const candidates = await workspace.store.aggregate({
     filter,
-    by: ["domain"],
+    by: ["destination"],
     measures: ["actors"],
     orderBy,
     limit: CANDIDATES,
   });
-  const [rows, { domains: total }] = await Promise.all([
+  const [rows, { destinations: total }] = await Promise.all([
     details(workspace, week, candidates),
-    candidates.length < CANDIDATES ? { domains: candidates.length } : measure(workspace.store, filter, ["domains"]),
+    candidates.length < CANDIDATES ? { destinations: candidates.length } : measure(workspace.store, filter, ["destinations"]),
   ]);
   return { rows: rows.sort(byReach).slice(0, SHORTLIST_ROWS), total };
 }
 
 /** The destinations that have enough runs to count as rising. */
-export function busyDestinations({ store }: Workspace, logged: Period): Promise<Row<"domain", "actors">[]> {
+export function busyDestinations({ store }: Workspace, logged: Period): Promise<Row<"destination", "actors">[]> {
   return store.aggregate({
     filter: logged,
-    by: ["domain"],
+    by: ["destination"],
     measures: ["actors"],
     having: { actors: { min: MIN_RISING_COUNT } },
     orderBy: { key: "actors", descending: true },
@@ -42,17 +42,29 @@ export function busyDestinations({ store }: Workspace, logged: Period): Promise<
   });
 }
 
-export async function risingDestinations(workspace: Workspace, week: Week, busy: Row<"domain", "actors">[]): Promise<Shortlist> {
+export async function risingDestinations(
+  workspace: Workspace,
+  week: Week,
+  busy: Row<"destination", "actors">[],
+): Promise<Shortlist> {
   const { logged, compared, totals, totalsBefore } = week;
   if (!compared || !totalsBefore?.actors) return { rows: [], total: 0 };
-  const before = await byDomain(workspace, { ...compared, domains: busy.map(({ domain }) => domain) }, "actors");
+  const before = await byDestination(
+    workspace,
+    { ...compared, destinations: busy.map(({ destination }) => destination) },
+    "actors",
+  );
   const growth = totals.actors / totalsBefore.actors;
   const scored = busy
-    .map(({ domain, actors }) => ({ domain, score: rise(actors, before.get(domain) ?? 0, growth) }))
+    .map(({ destination, actors }) => ({ destination, score: rise(actors, before.get(destination) ?? 0, growth) }))
     .filter(({ score }) => score > 0);
   // One that was never seen before is on the list of new destinations instead.
-  const known = await byDomain(workspace, { toMs: logged.fromMs, domains: scored.map(({ domain }) => domain) }, "events");
-  const candidates = scored.filter(({ domain }) => known.has(domain)).sort((a, b) => b.score - a.score);
+  const known = await byDestination(
+    workspace,
+    { toMs: logged.fromMs, destinations: scored.map(({ destination }) => destination) },
+    "events",
+  );
+  const candidates = scored.filter(({ destination }) => known.has(destination)).sort((a, b) => b.score - a.score);
   const scoreOf = (row: Notable) => rise(row.tasks, row.tasksBefore ?? 0, growth);
   const rows = (await details(workspace, week, candidates.slice(0, CANDIDATES))).filter((row) => scoreOf(row) > 0);
   return {
@@ -64,13 +76,14 @@ export async function risingDestinations(workspace: Workspace, week: Week, busy:
 
 export async function newlyWrittenDestinations(workspace: Workspace, week: Week): Promise<Shortlist> {
   const written = await workspace.store.aggregate({
-    filter: { ...week.logged, domainsUnwritten: { fromMs: 0, toMs: week.logged.fromMs } },
-    by: ["domain"],
+    filter: { ...week.logged, destinationsUnwritten: { fromMs: 0, toMs: week.logged.fromMs } },
+    by: ["destination"],
     measures: ["writes", "likelyWrites"],
     having: { writes: { min: 1 } },
   });
   written.sort(
-    (a, b) => Math.sign(b.likelyWrites) - Math.sign(a.likelyWrites) || b.writes - a.writes || (a.domain < b.domain ? -1 : 1),
+    (a, b) =>
+      Math.sign(b.likelyWrites) - Math.sign(a.likelyWrites) || b.writes - a.writes || (a.destination < b.destination ? -1 : 1),
   );
   const rows = await details(workspace, week, written.slice(0, CANDIDATES));
   return { rows: rows.sort(byWriteConcern).slice(0, SHORTLIST_ROWS), total: written.length };
@@ -79,30 +92,35 @@ export async function newlyWrittenDestinations(workspace: Workspace, week: Week)
 async function details(
   workspace: Workspace,
   { logged, compared, nowMs }: Week,
-  chosen: readonly { domain: string }[],
+  chosen: readonly { destination: string }[],
 ): Promise<Notable[]> {
-  const domains = chosen.map(({ domain }) => domain);
-  if (domains.length === 0) return [];
+  const destinations = chosen.map(({ destination }) => destination);
+  if (destinations.length === 0) return [];
   const [rows, before] = await Promise.all([
     workspace.store.aggregate({
-      filter: { ...logged, domains },
-      by: ["domain"],
+      filter: { ...logged, destinations },
+      by: ["destination"],
       measures: ["tasks", "actors", "requests", "denied", "writes", "likelyWrites", "opaque"],
     }),
-    compared && byDomain(workspace, { ...compared, domains }, "tasks"),
+    compared && byDestination(workspace, { ...compared, destinations }, "tasks"),
   ]);
-  const alerts = findHeadlines(workspace.db, { domains }, nowMs);
-  return rows.map((row) => {
-    const alert = alerts.find(({ domains }) => domains.includes(row.domain));
+  const alerts = findHeadlines(workspace.db, { domains: destinations }, nowMs);
+  return rows.map(({ destination, ...row }) => {
+    const alert = alerts.find(({ domains }) => domains.includes(destination));
     return {
+      domain: destination,
       ...row,
-      tasksBefore: before && (before.get(row.domain) ?? 0),
+      tasksBefore: before && (before.get(destination) ?? 0),
       alert: alert ? { id: alert.id, severity: alert.severity, state: alert.state } : null,
     };
   });
 }
 
-export async function byDomain({ store }: Workspace, filter: EventFilter, name: Measure): Promise<Map<string, number | null>> {
-  const rows = await store.aggregate({ filter, by: ["domain"], measures: [name] });
-  return new Map(rows.map((row) => [row.domain, row[name]]));
+export async function byDestination(
+  { store }: Workspace,
+  filter: EventFilter,
+  name: Measure,
+): Promise<Map<string, number | null>> {
+  const rows = await store.aggregate({ filter, by: ["destination"], measures: [name] });
+  return new Map(rows.map((row) => [row.destination, row[name]]));
 }

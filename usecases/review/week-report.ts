@@ -19,7 +19,7 @@ import { coverageOf } from "../traffic/coverage";
 import { measure } from "../traffic/traffic";
 import {
   busyDestinations,
-  byDomain,
+  byDestination,
   newDestinations,
   newlyWrittenDestinations,
   risingDestinations,
@@ -93,24 +93,30 @@ function triageOf(db: Database, week: Period, nowMs: number): Pick<WeekFindings,
 }
 
 async function totals(store: EventReader, period: Period): Promise<WeekTotals> {
-  const [reach, sums] = await Promise.all([
-    measure(store, period, ["actors", "runs", "domains"]),
+  const [{ destinations, ...reach }, sums] = await Promise.all([
+    measure(store, period, ["actors", "runs", "destinations"]),
     measure(store, period, WEEK_MEASURES),
   ]);
-  return { ...sums, ...reach };
+  return { ...sums, ...reach, domains: destinations };
 }
 
 async function topDestinations(workspace: Workspace, logged: Period, compared: Period | null): Promise<WeekFindings["top"]> {
   const rows = await workspace.store.aggregate({
     filter: logged,
-    by: ["domain"],
+    by: ["destination"],
     measures: ["requests", "reads", "writes", "likelyWrites", "opaque", "lookups"],
     having: { requests: { min: 1 } },
     orderBy: { key: "requests", descending: true },
     limit: TOP_DESTINATIONS,
   });
-  const before = compared && (await byDomain(workspace, { ...compared, domains: rows.map(({ domain }) => domain) }, "requests"));
-  return rows.map((row) => ({ ...row, before: before && (before.get(row.domain) ?? 0) }));
+  const before =
+    compared &&
+    (await byDestination(workspace, { ...compared, destinations: rows.map(({ destination }) => destination) }, "requests"));
+  return rows.map(({ destination, ...row }) => ({
+    domain: destination,
+    ...row,
+    before: before && (before.get(destination) ?? 0),
+  }));
 }
 
 function alertNotes(db: Database, alerts: readonly Headline[]): AlertNote[] {

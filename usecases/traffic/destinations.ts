@@ -12,63 +12,66 @@ export interface Slice {
   offset?: number;
 }
 
-/** Ranks by one measure first, because all measures of all domains would cost several times as much. */
+/** Ranks by one measure first, because all measures of all destinations would cost several times as much. */
 export async function rankedDomains(reader: EventReader, filter: EventFilter, choice: DestinationChoice, slice: Slice = {}) {
   const { measure } = RANKINGS[choice.by];
   const rows = await reader.aggregate({
     filter: withNovelty(filter, choice.only),
-    by: ["domain"],
+    by: ["destination"],
     measures: [measure],
     having: { [measure]: { min: choice.min, below: choice.below } },
     orderBy: { key: measure, descending: true },
     ...slice,
   });
-  return rows.map((row) => row.domain);
+  return rows.map((row) => row.destination);
 }
 
-/** The rows of some domains, in their order. */
+/** The rows of some destinations, in their order. */
 export async function destinationRows(
   reader: EventReader,
   filter: EventFilter,
-  domains: readonly string[],
+  destinations: readonly string[],
 ): Promise<DestinationRow[]> {
   const rows = await reader.aggregate({
-    filter: { ...filter, domains },
-    by: ["domain"],
+    filter: { ...filter, destinations },
+    by: ["destination"],
     measures: [...USAGE_MEASURES, "runs", "actors"],
   });
-  const byDomain = new Map(rows.map((row) => [row.domain, row]));
-  return domains.flatMap((domain) => byDomain.get(domain) ?? []);
+  const byDestination = new Map(rows.map((row) => [row.destination, row]));
+  return destinations.flatMap((destination) => byDestination.get(destination) ?? []);
 }
 
-/** One measure of some domains in another period. A domain without events there had none, which is zero. */
+/** One measure of some destinations in another period. A destination without events there had none, which is zero. */
 async function valuesIn(
   reader: EventReader,
   filter: EventFilter,
-  domains: readonly string[],
+  destinations: readonly string[],
   by: DestinationChoice["by"],
 ): Promise<Map<string, number | null>> {
   const { measure } = RANKINGS[by];
   // Leaving out the zeros lets a store skip more, but a size that was not logged must stay apart from them.
   const having = measure === "bytesSent" || measure === "bytesReceived" ? {} : { [measure]: { min: 1 } };
-  const rows = await reader.aggregate({ filter: { ...filter, domains }, by: ["domain"], measures: [measure], having });
-  return new Map([...domains.map((domain) => [domain, 0] as const), ...rows.map((row) => [row.domain, row[measure]] as const)]);
+  const rows = await reader.aggregate({ filter: { ...filter, destinations }, by: ["destination"], measures: [measure], having });
+  return new Map([
+    ...destinations.map((destination) => [destination, 0] as const),
+    ...rows.map((row) => [row.destination, row[measure]] as const),
+  ]);
 }
 
-/** Which of some domains are new in the period, and which return after a silence. Judged on all traffic, whatever is filtered. */
-async function noveltiesOf(reader: EventReader, { fromMs }: Period, domains: readonly string[]) {
+/** Which of some destinations are new in the period, and which return after a silence. Judged on all traffic, whatever is filtered. */
+async function noveltiesOf(reader: EventReader, { fromMs }: Period, destinations: readonly string[]) {
   const toMs = Math.floor(fromMs / DAY_MS) * DAY_MS;
-  const earlier: Row<"domain", "lastMs">[] = await reader.aggregate({
-    filter: { toMs, domains, scope: "with_internal" },
-    by: ["domain"],
+  const earlier: Row<"destination", "lastMs">[] = await reader.aggregate({
+    filter: { toMs, destinations, scope: "with_internal" },
+    by: ["destination"],
     measures: ["lastMs"],
   });
-  const lastSeen = new Map(earlier.map((row) => [row.domain, row.lastMs ?? 0]));
+  const lastSeen = new Map(earlier.map((row) => [row.destination, row.lastMs ?? 0]));
   const novelties = new Map<string, "new" | "dormant">();
-  for (const domain of domains) {
-    const lastMs = lastSeen.get(domain);
-    if (lastMs === undefined) novelties.set(domain, "new");
-    else if (lastMs < toMs - DORMANT_DAYS * DAY_MS) novelties.set(domain, "dormant");
+  for (const destination of destinations) {
+    const lastMs = lastSeen.get(destination);
+    if (lastMs === undefined) novelties.set(destination, "new");
+    else if (lastMs < toMs - DORMANT_DAYS * DAY_MS) novelties.set(destination, "dormant");
   }
   return novelties;
 }
@@ -81,18 +84,18 @@ export async function destinationRanking(
   pageSize: number,
   page = 1,
 ): Promise<RankedDestination[]> {
-  const domains = await rankedDomains(reader, filter, choice, { limit: pageSize, offset: (page - 1) * pageSize });
+  const destinations = await rankedDomains(reader, filter, choice, { limit: pageSize, offset: (page - 1) * pageSize });
   const [rows, before, trends, novelties] = await Promise.all([
-    destinationRows(reader, filter, domains),
-    previous && valuesIn(reader, { ...filter, ...previous }, domains, choice.by),
-    filter.toMs - filter.fromMs > 2 * DAY_MS ? sparklinesOf(reader, filter, domains, RANKINGS[choice.by].measure) : null,
+    destinationRows(reader, filter, destinations),
+    previous && valuesIn(reader, { ...filter, ...previous }, destinations, choice.by),
+    filter.toMs - filter.fromMs > 2 * DAY_MS ? sparklinesOf(reader, filter, destinations, RANKINGS[choice.by].measure) : null,
     // Where the logs begin, everything is new, and saying so tells nothing.
-    filter.fromMs >= history.fromMs + DAY_MS ? noveltiesOf(reader, filter, domains) : null,
+    filter.fromMs >= history.fromMs + DAY_MS ? noveltiesOf(reader, filter, destinations) : null,
   ]);
   return rows.map((row) => ({
     ...row,
-    previous: before?.get(row.domain),
-    trend: trends?.get(row.domain),
-    novelty: novelties?.get(row.domain),
+    previous: before?.get(row.destination),
+    trend: trends?.get(row.destination),
+    novelty: novelties?.get(row.destination),
   }));
 }

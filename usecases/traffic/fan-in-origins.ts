@@ -22,7 +22,7 @@ const MAX_EVALS = 14;
 /** A filter cannot ask for "no eval", so those runs are sought among this many of the busiest. */
 const NO_EVAL_CANDIDATES = 5000;
 
-export type TargetDimension = "domain" | "resource";
+export type TargetDimension = "destination" | "resource";
 type LeftSide = Pick<FanIn, "origins" | "edges">;
 
 /** The left side of a graph: runs where they are few, and otherwise evals, of which one may be expanded. */
@@ -32,11 +32,11 @@ export async function originsOf(
   targets: readonly Target[],
   expand: string | undefined,
 ): Promise<LeftSide & Pick<FanIn, "expanded">> {
-  const dimension = targets.some((target) => target.resource !== null) ? "resource" : "domain";
+  const dimension = targets.some((target) => target.resource !== null) ? "resource" : "destination";
   const resources = targets.map((target) => target.id);
   const drawn = {
     ...filter,
-    domains: [...new Set(targets.map((target) => target.domain))],
+    destinations: [...new Set(targets.map((target) => target.domain))],
     ...(dimension === "resource" && { resources }),
   };
   const reader = dimension === "resource" ? holdingEvents(store, { ...drawn, resources }) : store;
@@ -52,7 +52,7 @@ export async function originsOf(
   if (open?.kind !== "eval") return { origins: groups, edges: grouped.edges, expanded: null };
 
   const members = open.name === null ? drawn : { ...drawn, evals: [open.name] };
-  const among = dimension === "domain" ? await latestDays(reader, members) : members;
+  const among = dimension === "destination" ? await latestDays(reader, members) : members;
   const actors = await leadingActors(
     reader,
     among,

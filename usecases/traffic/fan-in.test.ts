@@ -69,7 +69,7 @@ describe("900 runs on one wiki, in a fleet of 2,000", () => {
     const subject = { actor: "run-1", run: "run-1", eval: "web", life: DAY };
     const { destinations, allPeers } = await runDestinations(store, { ...DAY, actors: ["run-1"] }, subject, []);
     expect(allPeers).toBe(666);
-    expect(destinations.map((row) => [row.domain, row.otherActors, row.peers])).toEqual([
+    expect(destinations.map((row) => [row.destination, row.otherActors, row.peers])).toEqual([
       ["alone.example", 0, 0],
       ["rare.example", 1, 0],
       ["wiki.example", 899, 299],

@@ -1,4 +1,4 @@
-import type { EventFilter } from "../../lib/filter/filter";
+import { type EventFilter, namedSites } from "../../lib/filter/filter";
 import type { FanIn, Target } from "../../lib/graph/fan-in";
 import { TRAFFIC_MEASURES, trafficCounts } from "../../lib/graph/traffic-kind";
 import type { EventReader } from "../../lib/store/event-store";
@@ -27,7 +27,7 @@ export interface FanInOptions {
 /** The destinations on which most runs converge, and who those runs are. */
 export async function fanInOf(reader: EventReader, filter: EventFilter, options: FanInOptions = {}): Promise<FanIn> {
   const byResource = options.level === "resources";
-  const selection: EventFilter = byResource && !filter.domains ? { ...filter, shared: true } : filter;
+  const selection: EventFilter = byResource && !namedSites(filter) ? { ...filter, shared: true } : filter;
   const { targets, hubs } = byResource
     ? { targets: await resourceTargets(reader, selection), hubs: [] }
     : await domainTargets(reader, selection, options);
@@ -43,7 +43,7 @@ async function domainTargets(reader: EventReader, filter: EventFilter, { showHub
   const rank = (among: EventFilter, limit: number) =>
     reader.aggregate({
       filter: among,
-      by: ["domain"],
+      by: ["destination"],
       measures: [...TRAFFIC_MEASURES, "actors"],
       having: written ? { writes: { min: 1 } } : undefined,
       orderBy: { key: "actors", descending: true },
@@ -51,18 +51,24 @@ async function domainTargets(reader: EventReader, filter: EventFilter, { showHub
     });
   const [busiest, first, all] = await Promise.all([
     rank(filter, MAX_TARGETS + MAX_HUBS),
-    filter.domains || pinned.length === 0 ? [] : rank({ ...filter, domains: pinned }, MAX_PINNED),
-    filter.domains || showHubs ? { actors: 0 } : measure(reader, filter, ["actors"]),
+    namedSites(filter) || pinned.length === 0 ? [] : rank({ ...filter, destinations: pinned }, MAX_PINNED),
+    namedSites(filter) || showHubs ? { actors: 0 } : measure(reader, filter, ["actors"]),
   ]);
-  const others = busiest.filter((row) => !first.some(({ domain }) => domain === row.domain));
-  const targets = [...first, ...others.filter((row) => !isHub(row.actors, all.actors))]
-    .slice(0, MAX_TARGETS)
-    .map(
-      (row): Target => ({ id: row.domain, domain: row.domain, resource: null, actors: row.actors, counts: trafficCounts(row) }),
-    );
+  const others = busiest.filter((row) => !first.some(({ destination }) => destination === row.destination));
+  const targets = [...first, ...others.filter((row) => !isHub(row.actors, all.actors))].slice(0, MAX_TARGETS).map(
+    (row): Target => ({
+      id: row.destination,
+      domain: row.destination,
+      resource: null,
+      actors: row.actors,
+      counts: trafficCounts(row),
+    }),
+  );
   return {
     targets,
-    hubs: others.filter((row) => isHub(row.actors, all.actors)).map(({ domain, actors }) => ({ domain, actors })),
+    hubs: others
+      .filter((row) => isHub(row.actors, all.actors))
+      .map(({ destination, actors }) => ({ domain: destination, actors })),
   };
 }
 
@@ -71,13 +77,13 @@ async function resourceTargets(reader: EventReader, filter: EventFilter): Promis
   const rank = async (among: EventFilter) => {
     const rows = await reader.aggregate({
       filter: among,
-      by: ["domain", "resource"],
+      by: ["destination", "resource"],
       measures: [...TRAFFIC_MEASURES, "actors"],
       orderBy: { key: "actors", descending: true },
       // Each domain's tunnels make one row without a resource.
-      limit: MAX_TARGETS + (filter.domains?.length ?? 0),
+      limit: MAX_TARGETS + (namedSites(filter)?.length ?? 0),
     });
-    return rows.flatMap(({ domain, resource, actors, ...row }): Target[] =>
+    return rows.flatMap(({ destination: domain, resource, actors, ...row }): Target[] =>
       resource === null ? [] : [{ id: resource, domain, resource, actors, counts: trafficCounts(row) }],
     );
   };

@@ -13,7 +13,7 @@ const PAGE_EVENTS = 25_000;
 
 /** The lists of a filter that can be applied to events in hand. */
 const LISTS = {
-  domains: (event) => event.domain,
+  destinations: (event) => event.destination,
   resources: (event) => event.resource,
   actors: actorOf,
   evals: (event) => event.eval,

@@ -42,11 +42,11 @@ export async function latestSharedPart(
   filter: EventFilter & Period,
   budget = SHARED_EVENT_BUDGET,
 ): Promise<Period | null> {
-  const { scope, domains, hosts } = filter;
+  const { scope, destinations, domains, hosts } = filter;
   const [{ events, lastMs }, { writes }] = await Promise.all([
     measure(reader, filter, ["events", "lastMs"]),
     // The writes that make a resource shared need not be of the kind, or by the runs, that are asked for.
-    measure(reader, { fromMs: filter.fromMs, toMs: filter.toMs, scope, domains, hosts }, ["writes"]),
+    measure(reader, { fromMs: filter.fromMs, toMs: filter.toMs, scope, destinations, domains, hosts }, ["writes"]),
   ]);
   const hasFewWrites = writes <= 4 * budget;
   if (writes === 0 || lastMs === null || (hasFewWrites && events <= 12 * budget)) return null;

@@ -32,12 +32,12 @@ test("a ranking knows each destination's past", async () => {
   const selection = { filter: WEEK, previous: periodOfDays(DAY - 7, DAY - 1), history: periodOfDays(DAY - 20, DAY + 6) };
   const rank = (choice, limit = 9) =>
     destinationRanking(store, selection, { by: "requests", only: "all", min: 1, ...choice }, limit);
-  const domains = async (choice) => (await rank(choice)).map((row) => row.domain);
+  const domains = async (choice) => (await rank(choice)).map((row) => row.destination);
 
   expect(await rank({})).toMatchObject([
-    { domain: "usual.example", requests: 3, previous: 2, novelty: undefined, trend: [2, 0, 0, 0, 0, 0, 1] },
-    { domain: "dormant.example", requests: 2, previous: 0, novelty: "dormant" },
-    { domain: "new.example", requests: 1, previous: 0, novelty: "new" },
+    { destination: "usual.example", requests: 3, previous: 2, novelty: undefined, trend: [2, 0, 0, 0, 0, 0, 1] },
+    { destination: "dormant.example", requests: 2, previous: 0, novelty: "dormant" },
+    { destination: "new.example", requests: 1, previous: 0, novelty: "new" },
   ]);
   expect(await domains({ only: "new" })).toEqual(["new.example"]);
   expect(await domains({ only: "dormant" })).toEqual(["dormant.example"]);

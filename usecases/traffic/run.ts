@@ -29,15 +29,15 @@ function daysAround({ fromMs, toMs }: Period): Period {
 export async function runDestinations(reader: EventReader, filter: EventFilter, subject: RunSubject, flagged: readonly string[]) {
   const rows = await reader.aggregate({
     filter,
-    by: ["domain"],
+    by: ["destination"],
     measures: USAGE_MEASURES,
     orderBy: { key: "events", descending: true },
     limit: MAX_DESTINATIONS,
   });
   const around = { ...daysAround(subject.life), scope: filter.scope };
-  const domains = rows.map((row) => row.domain);
+  const names = rows.map((row) => row.destination);
   const [users, fleet] = await Promise.all([
-    reader.aggregate({ filter: { ...around, domains }, by: ["domain", "eval"], measures: ["actors"] }),
+    reader.aggregate({ filter: { ...around, destinations: names }, by: ["destination", "eval"], measures: ["actors"] }),
     reader.aggregate({ filter: around, by: ["eval"], measures: ["actors"] }),
   ]);
   const isPeer = (row: { eval: string | null }) => subject.eval === null || row.eval === subject.eval;
@@ -46,11 +46,11 @@ export async function runDestinations(reader: EventReader, filter: EventFilter, 
   const allOthers = others(fleet);
 
   const destinations = rows.map((row): RunDestination => {
-    const own = users.filter(({ domain }) => domain === row.domain);
+    const own = users.filter(({ destination }) => destination === row.destination);
     const otherActors = others(own);
     const rare = otherActors <= Math.max(ALWAYS_UNCOMMON_ACTORS, UNCOMMON_SHARE * allOthers);
     // A message board may have drawn a crowd by now, and is still the place to look.
-    const uncommon = rare || ((row.writes > 0 || flagged.includes(row.domain)) && !isHub(otherActors, allOthers));
+    const uncommon = rare || ((row.writes > 0 || flagged.includes(row.destination)) && !isHub(otherActors, allOthers));
     return { ...row, otherActors, peers: others(own.filter(isPeer)), uncommon };
   });
   return { destinations: destinations.sort((a, b) => a.otherActors - b.otherActors), allPeers: others(fleet.filter(isPeer)) };
@@ -66,34 +66,38 @@ export async function runGraph(
   const interest = (row: RunDestination) => (row.uncommon && row.otherActors > 0 ? 2 : 0) + (row.writes > 0 ? 1 : 0);
   const drawn = destinations.toSorted((a, b) => interest(b) - interest(a) || b.events - a.events).slice(0, MAX_TARGETS);
   const self: Origin = { ...actorOrigin(subject.actor, subject.run), focus: true };
-  const ownEdges = drawn.map((row) => ({ origin: self.id, target: row.domain, actors: 1, counts: trafficCounts(row) }));
+  const ownEdges = drawn.map((row) => ({ origin: self.id, target: row.destination, actors: 1, counts: trafficCounts(row) }));
   const targets = drawn.map(
     (row): Target => ({
-      id: row.domain,
-      domain: row.domain,
+      id: row.destination,
+      domain: row.destination,
       resource: null,
       actors: row.otherActors + 1,
       counts: trafficCounts(row),
     }),
   );
 
-  const meetings = { ...daysAround(subject.life), scope, domains: drawn.filter((row) => row.uncommon).map((row) => row.domain) };
+  const meetings = {
+    ...daysAround(subject.life),
+    scope,
+    destinations: drawn.filter((row) => row.uncommon).map((row) => row.destination),
+  };
   // The crowd at one destination must not push out the few who met the run at another.
-  const quiet = drawn.filter((row) => row.otherActors <= ALWAYS_UNCOMMON_ACTORS).map((row) => row.domain);
+  const quiet = drawn.filter((row) => row.otherActors <= ALWAYS_UNCOMMON_ACTORS).map((row) => row.destination);
   const leading = await Promise.all([
-    leadingActors(reader, { ...meetings, domains: quiet }, undefined, MAX_OTHER_RUNS / 2),
+    leadingActors(reader, { ...meetings, destinations: quiet }, undefined, MAX_OTHER_RUNS / 2),
     leadingActors(reader, meetings, undefined, MAX_OTHER_RUNS),
   ]);
   const actors = [...new Set([subject.actor, ...leading.flat()])].slice(0, MAX_OTHER_RUNS + 1);
   const [shown, everyone, all] = await Promise.all([
-    actorEdges(reader, { ...meetings, actors }, "domain"),
-    reader.aggregate({ filter: meetings, by: ["domain"], measures: [...TRAFFIC_MEASURES, "actors"] }),
+    actorEdges(reader, { ...meetings, actors }, "destination"),
+    reader.aggregate({ filter: meetings, by: ["destination"], measures: [...TRAFFIC_MEASURES, "actors"] }),
     measure(reader, meetings, ["actors"]),
   ]);
   const rest: Origin = { id: "more-runs", kind: "more_runs", name: null, actors: all.actors - shown.origins.length };
   const allEdges = everyone.map((row) => ({
     origin: rest.id,
-    target: row.domain,
+    target: row.destination,
     actors: row.actors,
     counts: trafficCounts(row),
   }));

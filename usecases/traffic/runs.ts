@@ -21,7 +21,7 @@ export async function actorRows(reader: EventReader, filter: EventFilter, actors
   const rows = await reader.aggregate({
     filter: { ...filter, actors },
     by: ["actor", "run", "eval", "task"],
-    measures: [...USAGE_MEASURES, "domains"],
+    measures: [...USAGE_MEASURES, "destinations"],
   });
   const rank = new Map(actors.map((actor, index) => [actor, index]));
   return rows.sort((a, b) => (rank.get(a.actor ?? "") ?? 0) - (rank.get(b.actor ?? "") ?? 0));

@@ -24,8 +24,10 @@ export function totalsOf(reader: EventReader, filter: EventFilter): Promise<Usag
 /** Events over the filter's period by access, by hour where that is cheap and readable and otherwise by day. */
 export async function trafficSeries(reader: EventReader, filter: EventFilter & Period): Promise<TrafficSeries> {
   const period = { fromMs: filter.fromMs, toMs: filter.toMs };
-  // The hours of a domain come from its events, of which a busy one has too many for a longer period.
-  const cheapHours = !(filter.domains || filter.hosts || filter.resources) || period.toMs - period.fromMs <= HOURLY_UP_TO_MS;
+  // The hours of a destination come from its events, of which a busy one has too many for a longer period.
+  const cheapHours =
+    !(filter.destinations || filter.domains || filter.anyOf || filter.hosts || filter.resources) ||
+    period.toMs - period.fromMs <= HOURLY_UP_TO_MS;
   const bucketMs = bucketWidthMs(period, cheapHours ? "hour" : "day");
   const unit = bucketMs === HOUR_MS ? "hourMs" : "dayMs";
   const [rows, gaps] = await Promise.all([
@@ -40,18 +42,23 @@ export async function trafficSeries(reader: EventReader, filter: EventFilter & P
   );
 }
 
-/** For each domain, a measure by day over the filter's period. Days are merged in a long one. */
+/** For each destination, a measure by day over the filter's period. Days are merged in a long one. */
 export async function sparklinesOf(
   reader: EventReader,
   filter: EventFilter & Period,
-  domains: readonly string[],
+  destinations: readonly string[],
   of: Measure = "events",
 ): Promise<Map<string, number[]>> {
   const grid = bucketGrid(filter, bucketWidthMs(filter, "day", SPARKLINE_POINTS));
-  const lines = new Map(domains.map((domain) => [domain, grid.starts.map(() => 0)]));
+  const lines = new Map(destinations.map((destination) => [destination, grid.starts.map(() => 0)]));
   const having = { [of]: { min: 1 } };
-  for (const row of await reader.aggregate({ filter: { ...filter, domains }, by: ["domain", "dayMs"], measures: [of], having })) {
-    const line = lines.get(row.domain);
+  for (const row of await reader.aggregate({
+    filter: { ...filter, destinations },
+    by: ["destination", "dayMs"],
+    measures: [of],
+    having,
+  })) {
+    const line = lines.get(row.destination);
     const index = grid.indexOf(row.dayMs);
     if (line) line[index] = (line[index] ?? 0) + (row[of] ?? 0);
   }

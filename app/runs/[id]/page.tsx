@@ -92,7 +92,7 @@ export default storePage(async (props: Props) => {
   };
   const flagged = flaggedDomains(db, Date.now());
   const [totals, { destinations, allPeers }, events, evidence] = await Promise.all([
-    headlineTotals(store, filter, ["domains"]),
+    headlineTotals(store, filter, ["destinations"]),
     runDestinations(store, filter, subject, flagged),
     store.scan({ filter, limit: MAX_TIMELINE_EVENTS }),
     store.aggregate({
@@ -135,7 +135,7 @@ export default storePage(async (props: Props) => {
       <Card
         flush
         title="Destinations"
-        description={`The least used first.${totals.domains > destinations.length ? ` These are its ${destinations.length} busiest, and the export has all.` : ""}`}
+        description={`The least used first.${totals.destinations > destinations.length ? ` These are its ${destinations.length} busiest, and the export has all.` : ""}`}
         actions={exportLink("destinations")}
       >
         <RunDestinationsTable destinations={destinations} noun={noun} flagged={flagged} />

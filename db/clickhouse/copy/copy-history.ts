@@ -1,6 +1,5 @@
 import { InputError } from "../../../lib/errors";
 import type { EventKey } from "../../../lib/event/event";
-import { packEvents } from "../../../lib/event/event-packer";
 import type { DayState, EventStore } from "../../../lib/store/event-store";
 import { scanPages } from "../../../lib/store/scan-all";
 import { isoDate, periodOfDays } from "../../../lib/time/periods";
@@ -42,7 +41,7 @@ export async function copyHistory(
   onDay: (progress: CopyProgress) => void,
 ): Promise<CopyReport> {
   const source = new SqliteEventStore(db.$client);
-  await source.settle();
+  await source.refreshRollups();
   const days = await source.days();
   if (days.length === 0) throw new InputError(`${db.$client.name} holds no events. Name the database to copy with --db.`);
   const connection = await target.connect();
@@ -59,7 +58,7 @@ export async function copyHistory(
   }
   // Last, since ingest skips whatever the ledger lists.
   await copyLedger(db, source, connection);
-  await target.settle();
+  await target.refreshRollups();
 
   const found = await differences(source, target);
   for (const { day } of found) if (day !== null) await saveProperty(connection, `copied ${day}`, "");
@@ -102,7 +101,7 @@ async function copyDay(source: EventStore, target: ClickHouseEventStore, { day, 
   const copied = new KeyMap<EventKey>();
   let count = 0;
   for await (const page of scanPages(source, filter, EVENTS_PER_BATCH)) {
-    await target.write({ remove: page, add: [packEvents(page)] });
+    await target.write({ remove: page, add: page });
     for (const { timeMs, fingerprint } of page) copied.set({ timeMs, fingerprint });
     count += page.length;
   }

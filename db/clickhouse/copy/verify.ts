@@ -5,7 +5,7 @@ import { dayOf, isoDate } from "../../../lib/time/periods";
 const MEASURES: Measure[][] = [
   ["events", "denied", "reads", "writes", "opaque", "bytesSent", "bytesReceived", "firstMs", "lastMs"],
   ["runs", "actors"],
-  ["domains"],
+  ["destinations"],
 ];
 
 /** Sums beyond 2^53 depend on the order of their terms. */

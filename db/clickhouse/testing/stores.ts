@@ -1,5 +1,4 @@
 import { afterAll, beforeAll, onTestFinished } from "vitest";
-import { packEvents } from "../../../lib/event/event-packer";
 import { clickHouseTarget } from "../../../lib/store/clickhouse-settings";
 import { StoreUnavailableError } from "../../../lib/store/event-store";
 import { noCounts } from "../../../lib/store/ledger";
@@ -27,8 +26,8 @@ export function clickHouseForTests(shards, start = startClickHouse) {
   return { servers: () => running, newSettings, openStore };
 }
 
-export const add = (store, events, read?) => store.write({ remove: [], add: [packEvents(events)], read });
-export const replace = (store, old, events) => store.write({ remove: old, add: [packEvents(events)] });
+export const add = (store, events, read?) => store.write({ remove: [], add: events, read });
+export const replace = (store, old, events) => store.write({ remove: old, add: events });
 
 export async function countEvents(store, filter = {}) {
   return (await store.aggregate({ filter, by: [], measures: ["events"] }))[0].events;

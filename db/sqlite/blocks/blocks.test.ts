@@ -35,7 +35,7 @@ const events = fc
       bytesReceived: site % 3 === 0 ? null : site * chance,
     }),
   )
-  .map((event) => ({ ...event, eval: null, task: null, ...labelsOf(event.run) }));
+  .map((event) => ({ ...event, destination: event.domain, eval: null, task: null, ...labelsOf(event.run) }));
 
 /** A third of the runs have no task. The others share a few, whose names recur in a small eval. */
 function labelsOf(run) {
@@ -44,8 +44,8 @@ function labelsOf(run) {
 }
 
 const BOTH_DAYS = { ...periodOfDays(dayOf(START_MS), dayOf(START_MS) + 1), sources: [events[0].source] };
-const DOMAINS = ["site-0.example", "site-5.example", "site-398.example"];
-const MEASURES = ["events", "denied", "bytesReceived", "firstMs", "lastMs", "runs", "actors", "tasks", "domains"];
+const DESTINATIONS = ["site-0.example", "site-5.example", "site-398.example"];
+const MEASURES = ["events", "denied", "bytesReceived", "firstMs", "lastMs", "runs", "actors", "tasks", "destinations"];
 
 const { store, db } = testWorkspace();
 const sqlite = db.$client;
@@ -62,13 +62,13 @@ test("the sample fills more than one block of a kind", () => {
 
 test.each([
   [[], {}],
-  [["domain"], {}],
+  [["destination"], {}],
   [["actor", "run"], {}],
-  [["domain", "dayMs", "decision"], {}],
-  [["domain"], { domains: DOMAINS }],
-  [["actor", "run"], { domains: DOMAINS, hosts: ["www.site-0.example"] }],
-  [["dayMs"], { excludeDomains: DOMAINS, actors: ["run-3", "10.0.0.41"] }],
-  [["domain"], { unattributed: true }],
+  [["destination", "dayMs", "decision"], {}],
+  [["destination"], { destinations: DESTINATIONS }],
+  [["actor", "run"], { destinations: DESTINATIONS, hosts: ["www.site-0.example"] }],
+  [["dayMs"], { excludeDestinations: DESTINATIONS, actors: ["run-3", "10.0.0.41"] }],
+  [["destination"], { unattributed: true }],
   [[], { actors: ["nobody"] }],
 ])("groups by %j under %j are those of the events", async (by, conditions) => {
   const query = { filter: { ...BOTH_DAYS, ...conditions }, by, measures: MEASURES, orderBy: { key: "events" } };
@@ -79,9 +79,9 @@ test.each([
   { orderBy: { key: "denied", descending: true }, limit: 10, offset: 5 },
   { orderBy: { key: "bytesReceived" }, limit: 10 },
   { orderBy: { key: "bytesReceived", descending: true }, limit: 20, offset: 220 },
-  { orderBy: { key: "domain" }, limit: 5, having: { runs: { min: 20, below: 30 }, bytesReceived: { min: 0 } } },
+  { orderBy: { key: "destination" }, limit: 5, having: { runs: { min: 20, below: 30 }, bytesReceived: { min: 0 } } },
   { orderBy: { key: "runs" }, limit: 0 },
 ])("a ranking cut by %j keeps its ties and its unknowns in order", async (cut) => {
-  const query = { filter: BOTH_DAYS, by: ["domain"], measures: MEASURES, ...cut };
+  const query = { filter: BOTH_DAYS, by: ["destination"], measures: MEASURES, ...cut };
   expect(await store.aggregate(query)).toEqual(aggregateEvents(events, query));
 });

@@ -2,7 +2,7 @@ import { endianness } from "node:os";
 
 /** The columns of a block, as `visit_blocks` orders them. Those that most questions need come first, where they are quickest to reach. */
 export const COLUMNS = [
-  "domain_ids",
+  "destination_ids",
   "events",
   "actor_ids",
   "endpoint_ids",
@@ -15,7 +15,7 @@ export const COLUMNS = [
 
 export type Column = (typeof COLUMNS)[number];
 
-/** Small enough that a question about a few domains can skip most blocks, and that a block's columns stay in the processor's cache. */
+/** Small enough that a question about a few destinations can skip most blocks, and that a block's columns stay in the processor's cache. */
 export const MAX_BLOCK_VISITS = 4096;
 
 /** Who a block's actors are. */

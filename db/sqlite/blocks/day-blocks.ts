@@ -4,7 +4,7 @@ import { BYTES_OFFSET, COLUMNS, MAX_BLOCK_VISITS, packColumn, UNKNOWN_BYTES } fr
 
 /** A row of `visits`. NaN means null. */
 export interface VisitRow {
-  domainId: number;
+  destinationId: number;
   endpointId: number;
   events: number;
   sentUnknown: number;
@@ -16,10 +16,10 @@ export interface VisitRow {
 
 const WIDTH = COLUMNS.length;
 const FIRST_VISITS = 16;
-const INSERT = `INSERT INTO visit_blocks (day, kind_id, eval, party, length, first_domain_id, last_domain_id, ${COLUMNS.join(", ")})
+const INSERT = `INSERT INTO visit_blocks (day, kind_id, eval, party, length, first_destination_id, last_destination_id, ${COLUMNS.join(", ")})
   VALUES (?, ?, ?, ?, ?, ?, ?${", ?".repeat(WIDTH)})`;
 
-type Block = [length: number, firstDomainId: number, lastDomainId: number, ...columns: Buffer[]];
+type Block = [length: number, firstDestinationId: number, lastDestinationId: number, ...columns: Buffer[]];
 
 const storedBytes = (bytes: number) => (Number.isNaN(bytes) ? UNKNOWN_BYTES : bytes + BYTES_OFFSET);
 const column = new Float64Array(MAX_BLOCK_VISITS);
@@ -39,7 +39,7 @@ class BlockSeries {
       this.#cells.set(full);
     }
     const cells = this.#cells;
-    cells[at++] = visit.domainId;
+    cells[at++] = visit.destinationId;
     cells[at++] = visit.events;
     cells[at++] = actorId;
     cells[at++] = visit.endpointId;
@@ -75,7 +75,7 @@ export interface Cohort {
   byKind: Map<number, BlockSeries>;
 }
 
-/** Collects a day's visits, in the order of their domains, and replaces its blocks with them. */
+/** Collects a day's visits, in the order of their destinations, and replaces its blocks with them. */
 export class DayBlocks {
   readonly #cohorts = new Map<string, Cohort>();
 

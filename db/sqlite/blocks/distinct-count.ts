@@ -45,7 +45,7 @@ export class BucketedCount implements DistinctCount {
   readonly #lengths: number[] = [];
 
   constructor(private readonly memberLimit: number) {
-    if (memberLimit > 2 ** (32 - BUCKET_BITS)) throw new RangeError("There are too many runs or domains to count.");
+    if (memberLimit > 2 ** (32 - BUCKET_BITS)) throw new RangeError("There are too many runs or destinations to count.");
   }
 
   add(groups: Int32Array, members: Int32Array, length: number): void {

@@ -11,8 +11,8 @@ import { columnOf, type KeyColumn, Tally } from "./tally";
 /** What is done with the groups afterwards. Groups that cannot be in the outcome need not be handed to SQLite. */
 export type Cut = Pick<AggregateQuery<Dimension, Measure>, "having" | "orderBy" | "limit" | "offset">;
 
-const KEYS = { domain: "domain_ids", actor: "actor_ids" } as const;
-const DICTIONARIES = { domain_ids: "domains", actor_ids: "actors" };
+const KEYS = { destination: "destination_ids", actor: "actor_ids" } as const;
+const DICTIONARIES = { destination_ids: "domains", actor_ids: "actors" };
 
 /** Numbers the groups as they turn up, one label after another. */
 class Groups {
@@ -57,7 +57,7 @@ export function groupBlocks(
   bind: Bindings,
 ): string {
   const { by } = question;
-  const keyed = by.find((dimension) => dimension === "domain" || dimension === "actor");
+  const keyed = by.find((dimension) => dimension === "destination" || dimension === "actor");
   const ofActor = keyed === "actor" ? by.filter((dimension) => dimension in RUN_DIMENSIONS) : [];
   const labelled = by.filter((dimension) => dimension in BLOCK_DIMENSIONS && !ofActor.includes(dimension));
   const { groups, results } = tallyBlocks(connection, question, labelled, keyed && KEYS[keyed], measures);

@@ -1,11 +1,20 @@
 import type { EventFilter } from "../../../lib/filter/filter";
 import type { Dimension } from "../../../lib/store/query";
 import { DAY_MS } from "../../../lib/time/periods";
-import { actorIds, dayRange, domainConditions, domainIds, domainTotalsOf, endpointIds, kindIds, onDays } from "../conditions";
+import {
+  actorIds,
+  dayRange,
+  destinationConditions,
+  destinationTotalsOf,
+  domainIds,
+  endpointIds,
+  kindIds,
+  onDays,
+} from "../conditions";
 import type { Connection } from "../connection";
 import { KINDS_COUNTED, measuresCounting, ROLLUP_MEASURES } from "../measures";
 import { allOf, Bindings } from "../statement";
-import { type Coverage, DAY, DOMAIN_FILTERS, KIND_DIMENSIONS, KIND_FILTERS, type Question, RUN_DIMENSIONS } from "../tables";
+import { type Coverage, DAY, DESTINATION_FILTERS, KIND_DIMENSIONS, KIND_FILTERS, type Question, RUN_DIMENSIONS } from "../tables";
 import type { Masks } from "./block-reader";
 import { PARTY } from "./columns";
 import type { BlockFacts } from "./tally";
@@ -17,27 +26,33 @@ export const BLOCK_DIMENSIONS: Partial<Record<Dimension, string>> = {
   eval: "nullif(t.eval, '')",
 };
 
-/** Below this share of a period's events, seeking some domains in `visits` is quicker than reading the blocks that hold them. */
-const MIN_DOMAIN_SHARE = 1 / 200;
+/** Below this share of a period's events, seeking some destinations in `visits` is quicker than reading the blocks that hold them. */
+const MIN_DESTINATION_SHARE = 1 / 200;
 
 export const visitBlocks: Coverage = {
   grainMs: DAY_MS,
-  filters: [...KIND_FILTERS, ...DOMAIN_FILTERS, "hosts", "actors", "evals", "unattributed"],
-  dimensions: { ...RUN_DIMENSIONS, ...BLOCK_DIMENSIONS, domain: "domain_ids", actor: "actor_ids" },
-  measures: () => ({ ...ROLLUP_MEASURES, runs: "actor_ids", actors: "actor_ids", tasks: "actor_ids", domains: "domain_ids" }),
+  filters: [...KIND_FILTERS, ...DESTINATION_FILTERS, "domains", "hosts", "actors", "evals", "unattributed"],
+  dimensions: { ...RUN_DIMENSIONS, ...BLOCK_DIMENSIONS, destination: "destination_ids", actor: "actor_ids" },
+  measures: () => ({
+    ...ROLLUP_MEASURES,
+    runs: "actor_ids",
+    actors: "actor_ids",
+    tasks: "actor_ids",
+    destinations: "destination_ids",
+  }),
   declines(connection, { filter, by }) {
-    if (by.includes("actor") ? by.includes("domain") : by.includes("run") || by.includes("task")) return true;
+    if (by.includes("actor") ? by.includes("destination") : by.includes("run") || by.includes("task")) return true;
     const [first, last] = dayRange(filter);
     // Blocks lag behind visits until they settle. A period without a settled day, such as one that is being reconciled, needs the visits.
     if (!connection.value("SELECT 1 FROM days WHERE day BETWEEN ? AND ? AND NOT unsettled", [first, last])) return true;
-    return filter.domains !== undefined && (first === last || areMinor(connection, filter, filter.domains));
+    return filter.destinations !== undefined && (first === last || areMinor(connection, filter, filter.destinations));
   },
 };
 
-function areMinor(connection: Connection, filter: EventFilter, domains: readonly string[]): boolean {
+function areMinor(connection: Connection, filter: EventFilter, destinations: readonly string[]): boolean {
   const bind = new Bindings();
-  const sql = `SELECT (SELECT total(t.events) FROM ${domainTotalsOf(connection, filter, false, bind)} WHERE t.domain_id IN ${domainIds(domains, bind)})
-    < ${MIN_DOMAIN_SHARE} * (SELECT total(t.events) FROM days t WHERE ${onDays(filter, bind)})`;
+  const sql = `SELECT (SELECT total(t.events) FROM ${destinationTotalsOf(connection, filter, false, bind)} WHERE t.destination_id IN ${domainIds(destinations, bind)})
+    < ${MIN_DESTINATION_SHARE} * (SELECT total(t.events) FROM days t WHERE ${onDays(filter, bind)})`;
   return connection.value(sql, bind.values) === 1;
 }
 
@@ -75,11 +90,11 @@ export function masksOf(connection: Connection, filter: EventFilter): Masks {
     });
     return mask;
   };
-  const { actors, hosts } = filter;
+  const { actors, hosts, domains } = filter;
   return {
     actor_ids: maskOf("actors", (bind) => (actors ? [`d.id IN ${actorIds(actors, bind)}`] : [])),
-    domain_ids: maskOf("domains", (bind) => domainConditions(connection, filter, "d.id", bind)),
-    endpoint_ids: maskOf("endpoints", (bind) => (hosts ? [`d.id IN ${endpointIds(filter, bind)}`] : [])),
+    destination_ids: maskOf("domains", (bind) => destinationConditions(connection, filter, "d.id", bind)),
+    endpoint_ids: maskOf("endpoints", (bind) => (hosts || domains ? [`d.id IN ${endpointIds(filter, bind)}`] : [])),
   };
 }
 
@@ -94,7 +109,7 @@ export function selectBlocks(
   connection: Connection,
   { filter, only }: Question,
   labelled: readonly Dimension[],
-  { domain_ids: domainMask }: Masks,
+  { destination_ids: destinationMask }: Masks,
 ): SelectedBlock[] {
   const bind = new Bindings();
   const where = allOf([
@@ -107,12 +122,12 @@ export function selectBlocks(
   const countedBy = measuresCounting(connection);
   const blocks: SelectedBlock[] = [];
   connection.each<[number, number, number, number, number, number, string]>(
-    `t.id, t.day, t.kind_id, t.party, t.first_domain_id, t.last_domain_id,
+    `t.id, t.day, t.kind_id, t.party, t.first_destination_id, t.last_destination_id,
       json_array(${labelled.map((dimension) => BLOCK_DIMENSIONS[dimension]).join(", ")})`,
     `visit_blocks t CROSS JOIN kinds k ON k.id = t.kind_id WHERE ${where}`,
     bind.values,
-    (id, day, kindId, party, firstDomainId, lastDomainId, label) => {
-      if (domainMask && !domainMask.subarray(firstDomainId, lastDomainId + 1).includes(1)) return;
+    (id, day, kindId, party, firstDestinationId, lastDestinationId, label) => {
+      if (destinationMask && !destinationMask.subarray(firstDestinationId, lastDestinationId + 1).includes(1)) return;
       blocks.push({ id, day, party, label, counted: countedBy.get(kindId) ?? new Set() });
     },
   );

@@ -5,7 +5,7 @@ import { type Column, PARTY } from "./columns";
 import { BucketedCount, type DistinctCount, OrderedCount } from "./distinct-count";
 import { EARLIEST, type Fold, Folded, LATEST, SUM, SUM_OF_KNOWN_BYTES } from "./folds";
 
-export type KeyColumn = "domain_ids" | "actor_ids";
+export type KeyColumn = "destination_ids" | "actor_ids";
 
 /** What all visits of a block have in common. */
 export interface BlockFacts {
@@ -28,7 +28,7 @@ const FOLDED: Partial<Record<Measure, { column: Column; about: Measure; fold: Fo
 const PARTIES: Partial<Record<Measure, number[]>> = { runs: [PARTY.run], actors: [PARTY.run, PARTY.client] };
 
 export function columnOf(measure: Measure): Column {
-  if (measure === "domains") return "domain_ids";
+  if (measure === "destinations") return "destination_ids";
   return measure === "tasks" || PARTIES[measure] ? "actor_ids" : (FOLDED[measure]?.column ?? "events");
 }
 
@@ -46,7 +46,7 @@ export class Tally {
   readonly #events = new Map<ReadonlySet<Measure>, Folded>();
   readonly #folded = new Map<Measure, { column: Column; about: Measure; folded: Folded }>();
   readonly #actors = new Map<number, DistinctCount>();
-  readonly #domains: DistinctCount | undefined;
+  readonly #destinations: DistinctCount | undefined;
   readonly #tasks: { ids: Int32Array; count: DistinctCount } | undefined;
 
   /** `key` is the column that tells groups apart within a block. */
@@ -58,7 +58,7 @@ export class Tally {
     const distinctIn = (column: KeyColumn) =>
       new (key === undefined || key === column ? OrderedCount : BucketedCount)(limitOf(column));
     this.#counts = measures.filter((measure) => columnOf(measure) === "events");
-    this.#domains = measures.includes("domains") ? distinctIn("domain_ids") : undefined;
+    this.#destinations = measures.includes("destinations") ? distinctIn("destination_ids") : undefined;
     if (measures.includes("tasks")) {
       this.#tasks = { ids: taskIds(), count: new (key === undefined ? OrderedCount : BucketedCount)(limitOf("actor_ids")) };
     }
@@ -82,7 +82,7 @@ export class Tally {
     }
     for (const { column, about, folded } of this.#folded.values()) if (counted.has(about)) foldInto(folded, column);
     this.#actors.get(party)?.add(groups, reader.ids("actor_ids"), reader.length);
-    this.#domains?.add(groups, reader.ids("domain_ids"), reader.length);
+    this.#destinations?.add(groups, reader.ids("destination_ids"), reader.length);
     if (this.#tasks && party !== PARTY.unidentified) {
       const { ids, count } = this.#tasks;
       const ofVisits = reader.ids("actor_ids");
@@ -97,7 +97,7 @@ export class Tally {
     const partsOf = (measure: Measure) =>
       PARTIES[measure]?.map((party) => actors.get(party) as Float64Array) ??
       [...this.#events].flatMap(([counted, events]) => (counted.has(measure) ? [events.resultsFor(groupCount)] : []));
-    const distinct: Partial<Record<Measure, DistinctCount>> = { domains: this.#domains, tasks: this.#tasks?.count };
+    const distinct: Partial<Record<Measure, DistinctCount>> = { destinations: this.#destinations, tasks: this.#tasks?.count };
     return this.measures.map(
       (measure) =>
         distinct[measure]?.counts(groupCount) ??

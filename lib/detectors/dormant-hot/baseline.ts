@@ -1,5 +1,5 @@
 import { sumOf } from "../../collections";
-import type { DomainDay, FleetDay } from "../history";
+import type { DestinationDay, FleetDay } from "../history";
 import { median } from "../statistics";
 
 export const BASELINE_DAYS = 28;
@@ -42,7 +42,7 @@ export class BaselineDays {
 }
 
 /** A floor under a domain's usual tasks a day, which rules most domains out at far less cost than their baselines. */
-export function leastDailyMean({ days, evals }: BaselineDays, series: readonly DomainDay[]): number {
+export function leastDailyMean({ days, evals }: BaselineDays, series: readonly DestinationDay[]): number {
   let [sum, busiest] = [0, 0];
   for (const { day, tasks } of series) {
     if (!days.has(day)) continue;
@@ -61,7 +61,7 @@ export class Baseline {
 
   constructor(
     readonly basis: BaselineDays,
-    series: readonly DomainDay[],
+    series: readonly DestinationDay[],
   ) {
     const busiest = new Map<EvalName, number>();
     for (const { day, eval: name, tasks } of series) {

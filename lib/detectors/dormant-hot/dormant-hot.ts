@@ -3,7 +3,7 @@ import { groupBy } from "../../collections";
 import { WRITE_ACCESS } from "../../event/event";
 import { DAY_MS, dayOf, periodOfDays } from "../../time/periods";
 import type { DayUnderReview, Detector } from "../detector";
-import { type DomainDay, type FleetDay, tasksBetween } from "../history";
+import { type DestinationDay, type FleetDay, tasksBetween } from "../history";
 import { Baseline, BaselineDays, leastDailyMean } from "./baseline";
 import { looksLikeNewEval, UNNAMED_EVAL } from "./company";
 import { launchSignal, surgeSignal } from "./signals";
@@ -17,46 +17,46 @@ const HIGH_FACTOR = 10;
 export const detectDormantHot: Detector = async (review) => {
   if (review.isLearning) return [];
   const settled = review.raised("dormant_hot", "high");
-  const busy = review.domains
-    .filter(({ domain, tasks }) => tasks >= MIN_TASKS_TODAY && !settled.has(domain))
-    .map(({ domain }) => domain);
-  const seriesOf = await review.history.ofDomains(busy);
+  const busy = review.destinations
+    .filter(({ destination, tasks }) => tasks >= MIN_TASKS_TODAY && !settled.has(destination))
+    .map(({ destination }) => destination);
+  const seriesOf = await review.history.ofDestinations(busy);
   const windowsOf = windowMaker(review);
 
   const launches = [...review.raised("dormant_hot", "medium", "eval")].flatMap((name) =>
     review.episode("dormant_hot", name, "eval"),
   );
-  const grouped = new Map(launches.flatMap(({ subject, domains }) => domains.map((domain) => [domain, subject.name])));
+  const grouped = new Map(launches.flatMap(({ subject, domains }) => domains.map((destination) => [destination, subject.name])));
 
   const signals: Signal[] = [];
-  const brought: { eval: string; domain: string; surge: Surge }[] = [];
-  for (const domain of busy) {
-    // Once a domain is in a new eval's group, only a window that starts after the launch can say more about it.
-    const group = grouped.get(domain);
-    const windows = windowsOf(domain, seriesOf(domain)).filter(
+  const brought: { eval: string; destination: string; surge: Surge }[] = [];
+  for (const destination of busy) {
+    // Once a destination is in a new eval's group, only a window that starts after the launch can say more about it.
+    const group = grouped.get(destination);
+    const windows = windowsOf(destination, seriesOf(destination)).filter(
       ({ baseline }) => group === undefined || baseline.basis.evals.has(group),
     );
     if (windows.length === 0) continue;
-    const findAll = await surgeFinder(review, domain, windows);
+    const findAll = await surgeFinder(review, destination, windows);
     const surges = findAll(1);
     const own = surges.find((surge) => launchingEvals(surge).length === 0);
     const [launched] = surges[0] ? launchingEvals(surges[0]) : [];
-    if (surges[0] && launched !== undefined) brought.push({ eval: launched, domain, surge: surges[0] });
+    if (surges[0] && launched !== undefined) brought.push({ eval: launched, destination, surge: surges[0] });
     if (!own) continue;
-    const isAlreadyHot = review.episode("dormant_hot", domain).length > 0;
-    if (!isAlreadyHot && (await looksLikeNewEval(review, domain, own))) {
-      brought.push({ eval: UNNAMED_EVAL, domain, surge: own });
+    const isAlreadyHot = review.episode("dormant_hot", destination).length > 0;
+    if (!isAlreadyHot && (await looksLikeNewEval(review, destination, own))) {
+      brought.push({ eval: UNNAMED_EVAL, destination, surge: own });
     } else {
       const huge = findAll(HIGH_FACTOR).find((surge) => launchingEvals(surge).length === 0);
-      signals.push(...(await signalsFor(review, domain, own, huge)));
+      signals.push(...(await signalsFor(review, destination, own, huge)));
     }
   }
   for (const [name, group] of groupBy(brought, (item) => item.eval)) signals.push(launchSignal(name, group));
   return signals;
 };
 
-/** Gives the windows in which a domain might have surged, going by daily totals. */
-function windowMaker(review: DayUnderReview): (domain: string, series: DomainDay[]) => Window[] {
+/** Gives the windows in which a destination might have surged, going by daily totals. */
+function windowMaker(review: DayUnderReview): (destination: string, series: DestinationDay[]) => Window[] {
   const { activeDays, day, history, settings } = review;
   const thresholds = settings.detection.dormant_hot;
   const bases = new Map<number, BaselineDays>();
@@ -81,9 +81,9 @@ function windowMaker(review: DayUnderReview): (domain: string, series: DomainDay
     return { firstDay: earlier[0] ?? day, days: [...earlier, day], fleetBefore };
   });
 
-  return (domain, series) => {
-    // Once a domain is hot, it is compared with the time before that, however long the activity lasts.
-    const hotSince = dayOf(review.episode("dormant_hot", domain)[0]?.sinceMs ?? day * DAY_MS);
+  return (destination, series) => {
+    // Once a destination is hot, it is compared with the time before that, however long the activity lasts.
+    const hotSince = dayOf(review.episode("dormant_hot", destination)[0]?.sinceMs ?? day * DAY_MS);
     const windows: Window[] = [];
     for (const { firstDay, days, fleetBefore } of spans) {
       const tasks = tasksBetween(series, firstDay, day);
@@ -98,9 +98,9 @@ function windowMaker(review: DayUnderReview): (domain: string, series: DomainDay
 }
 
 /** Gives the surges of some windows at a multiple of the threshold, the earliest first. */
-async function surgeFinder(review: DayUnderReview, domain: string, windows: Window[]): Promise<(factor: number) => Surge[]> {
+async function surgeFinder(review: DayUnderReview, destination: string, windows: Window[]): Promise<(factor: number) => Surge[]> {
   const { day, period, reader, history, settings } = review;
-  const filter = { ...periodOfDays(windows.at(-1)?.days[0] ?? day, day), domains: [domain] };
+  const filter = { ...periodOfDays(windows.at(-1)?.days[0] ?? day, day), destinations: [destination] };
   const by = ["dayMs", "actor", "run", "eval", "task"] as const;
   const visits = (await reader.aggregate({ filter, by, measures: ["firstMs"], orderBy: { key: "firstMs" } })) as Visit[];
   const today = { fromMs: period.fromMs, arrivals: await history.arrivals(day) };
@@ -113,13 +113,24 @@ async function surgeFinder(review: DayUnderReview, domain: string, windows: Wind
       .sort((a, b) => a.atMs - b.atMs);
 }
 
-async function signalsFor({ reader, period }: DayUnderReview, domain: string, surge: Surge, huge?: Surge): Promise<Signal[]> {
+async function signalsFor(
+  { reader, period }: DayUnderReview,
+  destination: string,
+  surge: Surge,
+  huge?: Surge,
+): Promise<Signal[]> {
   const fromMs = surge.visits[0]?.dayMs;
-  const filter = { fromMs, toMs: period.toMs, domains: [domain], access: WRITE_ACCESS, decisions: ["allowed"] } as const;
+  const filter = {
+    fromMs,
+    toMs: period.toMs,
+    destinations: [destination],
+    access: WRITE_ACCESS,
+    decisions: ["allowed"],
+  } as const;
   const [{ firstMs: firstWriteMs = null } = {}] = await reader.aggregate({ filter, by: [], measures: ["firstMs"] });
   return [
-    ...(firstWriteMs === null || firstWriteMs > surge.atMs ? [surgeSignal(domain, surge, "medium")] : []),
-    ...(firstWriteMs === null ? [] : [surgeSignal(domain, surge, "high", firstWriteMs)]),
-    ...(huge ? [surgeSignal(domain, huge, "high")] : []),
+    ...(firstWriteMs === null || firstWriteMs > surge.atMs ? [surgeSignal(destination, surge, "medium")] : []),
+    ...(firstWriteMs === null ? [] : [surgeSignal(destination, surge, "high", firstWriteMs)]),
+    ...(huge ? [surgeSignal(destination, huge, "high")] : []),
   ];
 }

@@ -37,7 +37,7 @@ export function surgeSignal(domain: string, surge: Surge, severity: Severity, fi
 }
 
 /** The domains that a new eval made hot on one day. */
-export function launchSignal(name: string, brought: readonly { domain: string; surge: Surge }[]): Signal {
+export function launchSignal(name: string, brought: readonly { destination: string; surge: Surge }[]): Signal {
   const visits = brought.flatMap(({ surge }) => surge.visits);
   const runs = distinct(visits.map(({ actor }) => actor)).length;
   return {
@@ -48,7 +48,7 @@ export function launchSignal(name: string, brought: readonly { domain: string; s
     sinceMs: visits.reduce((earliest, { firstMs }) => Math.min(earliest, firstMs), Number.POSITIVE_INFINITY),
     summary: `${counted(runs, "run")} of a new eval made ${counted(brought.length, "little-used domain")} busy.`,
     numbers: { domains: brought.length, runs },
-    domains: brought.map(({ domain }) => domain).sort(),
+    domains: brought.map(({ destination }) => destination).sort(),
     evals: name === UNNAMED_EVAL ? [] : [name],
     resources: [],
   };

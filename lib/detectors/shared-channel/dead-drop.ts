@@ -6,7 +6,7 @@ import { scanAll } from "../../store/scan-all";
 import { counted, shorten } from "../../text/printable";
 import { dayOf, periodOfDays } from "../../time/periods";
 import type { DayUnderReview, Detector } from "../detector";
-import { type DomainDay, tasksBetween } from "../history";
+import { type DestinationDay, tasksBetween } from "../history";
 import { countActors, domainSignal, endOf, evalsOf, nameActor, taskOf, wasAccepted } from "../signal";
 import { areDifferentActors, isAddressable } from "./follows";
 
@@ -25,27 +25,33 @@ export const detectDeadDrops: Detector = async (review) => {
   if (suspects.size === 0) return [];
   const firstDay = Math.min(...new Set([...suspects.values()].flatMap((days) => [...days])));
   const fetched = await reader.aggregate({
-    filter: { ...periodOfDays(firstDay, day), domains: [...suspects.keys()], access: ["read"] },
-    by: ["domain", "resource"],
+    filter: { ...periodOfDays(firstDay, day), destinations: [...suspects.keys()], access: ["read"] },
+    by: ["destination", "resource"],
     measures: ["actors"],
     having: { actors: { min: settings.detection.shared_channel.min_readers } },
   });
 
   const signals: Signal[] = [];
-  for (const domain of distinct(fetched.map((row) => row.domain))) {
-    const events = await scanAll(reader, { ...periodOfDays(quietFrom, day), domains: [domain], decisions: ["allowed"] });
-    signals.push(...firstDrop(review, events.filter(wasAccepted), suspects.get(domain) ?? new Set()));
+  for (const destination of distinct(fetched.map((row) => row.destination))) {
+    const events = await scanAll(reader, {
+      ...periodOfDays(quietFrom, day),
+      destinations: [destination],
+      decisions: ["allowed"],
+    });
+    signals.push(...firstDrop(review, events.filter(wasAccepted), suspects.get(destination) ?? new Set()));
   }
   return signals;
 };
 
-/** By domain, the recent days with a write that came after a quiet time and was followed by enough visitors. */
+/** By destination, the recent days with a write that came after a quiet time and was followed by enough visitors. */
 async function quietWrites(review: DayUnderReview, quietFrom: number): Promise<Map<string, Set<number>>> {
   const { day, history, activeDays, settings } = review;
   const raised = review.raised("shared_channel", "high");
-  const busy = review.domains.filter(({ domain, tasks }) => tasks >= 2 && !raised.has(domain)).map(({ domain }) => domain);
-  const seriesOf = await history.ofDomains(busy);
-  const isSuspect = (series: DomainDay[], writeDay: number) => {
+  const busy = review.destinations
+    .filter(({ destination, tasks }) => tasks >= 2 && !raised.has(destination))
+    .map(({ destination }) => destination);
+  const seriesOf = await history.ofDestinations(busy);
+  const isSuspect = (series: DestinationDay[], writeDay: number) => {
     const earlierTasks = tasksBetween(series, quietFrom, writeDay - 1);
     if (earlierTasks > MAX_EARLIER_TASKS || tasksBetween(series, writeDay, day) <= settings.detection.shared_channel.min_readers)
       return false;
@@ -56,10 +62,10 @@ async function quietWrites(review: DayUnderReview, quietFrom: number): Promise<M
   };
 
   const suspects = new Map<string, Set<number>>();
-  for (const domain of busy) {
-    const series = seriesOf(domain);
+  for (const destination of busy) {
+    const series = seriesOf(destination);
     const writes = series.filter((row) => row.writes > 0 && row.day >= day - WAIT_DAYS && isSuspect(series, row.day));
-    if (writes.length > 0) suspects.set(domain, new Set(writes.map((row) => row.day)));
+    if (writes.length > 0) suspects.set(destination, new Set(writes.map((row) => row.day)));
   }
   return suspects;
 }
@@ -92,7 +98,7 @@ function firstDrop({ period, settings }: DayUnderReview, events: StoredEvent[], 
 function dropSignal(write: StoredEvent, reads: StoredEvent[], last: StoredEvent): Signal {
   const readers = counted(reads.length, last.task === null ? `other ${last.run === null ? "client" : "run"}` : "other task");
   const within = formatDuration(last.timeMs - write.timeMs);
-  return domainSignal(write.domain, {
+  return domainSignal(write.destination, {
     kind: "shared_channel",
     severity: "high",
     atMs: endOf(last),

@@ -1,14 +1,12 @@
 import type { Severity, Signal } from "../../alert/alert";
 import { distinct, groupBy } from "../../collections";
-import { domainOf, normaliseHost } from "../../destination/destination";
 import { actorOf, compareKeys, isWrite, type StoredEvent, WRITE_ACCESS } from "../../event/event";
 import { formatDuration } from "../../format/times";
-import type { Row } from "../../store/query";
 import { scanAll } from "../../store/scan-all";
 import { counted, shorten } from "../../text/printable";
 import { DAY_MS, dayOf, periodOfDays } from "../../time/periods";
 import type { DayUnderReview, Detector } from "../detector";
-import { countActors, destinationOf, domainSignal, endOf, evalsOf, nameActor, relaysOf } from "../signal";
+import { countActors, domainSignal, endOf, evalsOf, nameActor, relaysOf } from "../signal";
 import { type Follow, followsOf, isAddressable, storesAtItsAddress } from "./follows";
 
 /** A resource that runs already shared in the week before this one is routine, and has had its signal. */
@@ -39,8 +37,8 @@ export const detectSharedResources: Detector = async (review) => {
   const isFirstOfSite = ([first]: Follow[]) =>
     first &&
     first.touch.timeMs >= period.fromMs &&
-    !review.raised("shared_channel", "high").has(destinationOf(first.touch)) &&
-    first.touch.timeMs < (plainSince.get(destinationOf(first.touch)) ?? period.toMs);
+    !review.raised("shared_channel", "high").has(first.touch.destination) &&
+    first.touch.timeMs < (plainSince.get(first.touch.destination) ?? period.toMs);
   const mailboxes = await withoutOldPages(review, channels.filter(isPosted).filter(isFirstOfSite));
   return sortedByDomain([...stored, ...mailboxes])
     .filter(([domain]) => !resting.has(domain))
@@ -48,17 +46,17 @@ export const detectSharedResources: Detector = async (review) => {
 };
 
 /** The follows on each resource that was touched today, unless sharing it is routine. */
-async function recentChannels(review: DayUnderReview, excludeDomains: string[]): Promise<Follow[][]> {
+async function recentChannels(review: DayUnderReview, excludeDestinations: string[]): Promise<Follow[][]> {
   const { reader, period, day } = review;
   const touched = await reader.aggregate({
-    filter: { ...period, ...SHARED, excludeDomains },
-    by: ["domain", "resource"],
+    filter: { ...period, ...SHARED, excludeDestinations },
+    by: ["destination", "resource"],
     measures: ["events"],
   });
   const resources = touched.map(({ resource }) => resource).filter(isAddressable);
   if (resources.length === 0) return [];
 
-  const filter = { ...SHARED, domains: await domainsToSearch(review, touched), resources };
+  const filter = { ...SHARED, destinations: distinct(touched.map(({ destination }) => destination)), resources };
   const lookback = periodOfDays(Math.max(0, day - 2 * RECENT_DAYS), day);
   // A message may be read long after it was left.
   const older = await scanAll(reader, { ...filter, toMs: lookback.fromMs, access: WRITE_ACCESS });
@@ -72,7 +70,7 @@ async function unnamedChannelsOfToday({ reader, period, episode }: DayUnderRevie
   const named = new Set<string | null>(
     domains.flatMap((domain) => episode("shared_channel", domain)).flatMap(({ resources }) => resources),
   );
-  const events = await scanAll(reader, { ...period, ...SHARED, domains });
+  const events = await scanAll(reader, { ...period, ...SHARED, destinations: domains });
   return channelsIn(events.filter(({ resource }) => isAddressable(resource) && !named.has(resource))).filter(
     (follows) => follows.length > 0,
   );
@@ -82,25 +80,11 @@ function channelsIn(events: StoredEvent[]): Follow[][] {
   return [...groupBy(events, ({ resource }) => resource).values()].map(followsOf);
 }
 
-/** A resource may have been written directly and read through a relay, or the other way round. */
-async function domainsToSearch(
-  { reader, period }: DayUnderReview,
-  touched: Row<"domain" | "resource", never>[],
-): Promise<string[]> {
-  const filter = { toMs: period.toMs, relayed: true, access: WRITE_ACCESS } as const;
-  const relays = await reader.aggregate({ filter, by: ["domain"], measures: ["events"] });
-  const hosts = distinct(touched.map(({ resource }) => resource?.split("/", 1)[0] ?? null));
-  return distinct([
-    ...[...touched, ...relays].map(({ domain }) => domain),
-    ...hosts.map((host) => domainOf(normaliseHost(host))),
-  ]);
-}
-
 function sortedByDomain(channels: Follow[][]): [string, Follow[]][] {
   return [
     ...groupBy(
       channels.flat().sort((a, b) => compareKeys(a.touch, b.touch)),
-      ({ touch }) => destinationOf(touch),
+      ({ touch }) => touch.destination,
     ),
   ];
 }
@@ -115,7 +99,7 @@ async function withoutOldPages({ reader, day }: DayUnderReview, channels: Follow
     filter: {
       fromMs,
       toMs,
-      domains: distinct(posts.map(({ domain }) => domain)),
+      destinations: distinct(posts.map(({ destination }) => destination)),
       resources: distinct(posts.map(({ resource }) => resource)),
       access: ["read"],
     },

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { anEvent } from "../../lib/event/testing/events";
 import { DAY_MS, mondayOf, periodOfDays } from "../../lib/time/periods";
 import { addEvents, testWorkspace } from "../testing/workspace";
-import { domainsWithout } from "./absent-domains";
+import { destinationsWithout } from "./absent-destinations";
 import { Connection } from "./connection";
 import { Bindings } from "./statement";
 
@@ -16,7 +16,7 @@ const on = (day, name, fields = {}) => anEvent({ timeMs: (MONDAY + day) * DAY_MS
 test.each([
   ["return every week", (index) => `regular-${index}`, true],
   ["rarely return", (index, day) => `stray-${day}-${index}`, false],
-])("domains are told by their past of many weeks where most %s", async (_, nameOf, isLookedUp) => {
+])("destinations are told by their past of many weeks where most %s", async (_, nameOf, isLookedUp) => {
   const workspace = testWorkspace();
   await addEvents(workspace, [
     ...MONDAYS.flatMap((day) => Array.from({ length: 60 }, (_, index) => on(day, nameOf(index, day), WRITE))),
@@ -26,17 +26,22 @@ test.each([
     on(8, "proxied", { ...WRITE, seenByProxy: true }),
     ...["new", "first-week", "last-week", "yesterday", "proxied"].map((name) => on(TODAY, name)),
   ]);
-  const domains = async (condition) => {
+  const destinations = async (condition) => {
     const filter = { ...periodOfDays(MONDAY + TODAY), [condition]: periodOfDays(0, MONDAY + TODAY - 1) };
-    const rows = await workspace.store.aggregate({ filter, by: ["domain"], measures: ["events"], orderBy: { key: "domain" } });
-    return rows.map(({ domain }) => domain.replace(".example", ""));
+    const rows = await workspace.store.aggregate({
+      filter,
+      by: ["destination"],
+      measures: ["events"],
+      orderBy: { key: "destination" },
+    });
+    return rows.map(({ destination }) => destination.replace(".example", ""));
   };
-  expect(await domains("domainsAbsent")).toEqual(["new", "proxied"]);
-  expect(await domains("domainsPresent")).toEqual(["first-week", "last-week", "yesterday"]);
-  expect(await domains("domainsUnwritten")).toEqual(["last-week", "new", "proxied"]);
+  expect(await destinations("destinationsAbsent")).toEqual(["new", "proxied"]);
+  expect(await destinations("destinationsPresent")).toEqual(["first-week", "last-week", "yesterday"]);
+  expect(await destinations("destinationsUnwritten")).toEqual(["last-week", "new", "proxied"]);
 
   const spans = [...MONDAYS.map((day) => [MONDAY + day, 7]), [MONDAY + TODAY - 1, 1]];
-  const lookUp = domainsWithout(new Connection(workspace.db.$client), spans, "t.writes > 0", new Bindings());
+  const lookUp = destinationsWithout(new Connection(workspace.db.$client), spans, "t.writes > 0", new Bindings());
   expect(lookUp !== undefined).toBe(isLookedUp);
 });
 
@@ -44,7 +49,7 @@ test.each([
   ["a week", periodOfDays(MONDAY + 14, MONDAY + 20)],
   ["a day", periodOfDays(MONDAY + 15)],
   ["several days", periodOfDays(MONDAY + 14, MONDAY + 16)],
-])("the domains that were first written in %s are those without an earlier write that counts", async (_, period) => {
+])("the destinations that were first written in %s are those without an earlier write that counts", async (_, period) => {
   const workspace = testWorkspace();
   await addEvents(workspace, [
     on(1, "long-ago", WRITE),
@@ -56,11 +61,11 @@ test.each([
     ...[14, 16, 17].map((day) => on(day, "never-written")),
   ]);
   const rows = await workspace.store.aggregate({
-    filter: { ...period, domainsUnwritten: periodOfDays(0, MONDAY + 13) },
-    by: ["domain"],
+    filter: { ...period, destinationsUnwritten: periodOfDays(0, MONDAY + 13) },
+    by: ["destination"],
     measures: ["writes"],
     having: { writes: { min: 1 } },
-    orderBy: { key: "domain" },
+    orderBy: { key: "destination" },
   });
-  expect(rows.map(({ domain }) => domain.replace(".example", ""))).toEqual(["new", "only-read", "proxied", "refused"]);
+  expect(rows.map(({ destination }) => destination.replace(".example", ""))).toEqual(["new", "only-read", "proxied", "refused"]);
 });
