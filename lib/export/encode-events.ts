@@ -2,7 +2,7 @@ import type { EventKey } from "../event/event";
 import type { EventReader } from "../store/event-store";
 import type { ScanQuery } from "../store/query";
 import { type ExportFormat, encodeRows } from "./encode";
-import { EVENT_COLUMNS } from "./event-columns";
+import { EXPORTED_EVENT_COLUMNS } from "./event-columns";
 
 /** A page is known before it is encoded, so the next can be read meanwhile. */
 export interface EncodedScan {
@@ -22,6 +22,6 @@ export async function encodeScan(
   const last = events[query.limit - 1];
   return {
     resumeAfter: last ? { timeMs: last.timeMs, fingerprint: last.fingerprint } : null,
-    bytes: async () => new TextEncoder().encode(encodeRows({ columns: EVENT_COLUMNS }, events, format)),
+    bytes: async () => new TextEncoder().encode(encodeRows({ columns: EXPORTED_EVENT_COLUMNS }, events, format)),
   };
 }

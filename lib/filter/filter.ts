@@ -1,30 +1,22 @@
-import type { Access, Decision, Layer } from "../event/event";
+import type { ColumnFilters } from "../event/columns";
 import type { Period } from "../time/periods";
 
-/** Selects events. Every condition must hold, and an empty list matches nothing. */
-export interface EventFilter extends Partial<Period> {
+/**
+ * Selects events. Every condition must hold, and an empty list matches nothing.
+ * The table of columns gives the plain lists, such as `destinations`, `hosts`, `evals`, `access` and `resources`.
+ */
+export interface EventFilter extends Partial<Period>, ColumnFilters {
   /**
    * - `egress` (the default): external destinations, each connection once.
    * - `with_internal`: internal destinations too.
    * - `all`: also flows that a proxy logged.
    */
   scope?: "egress" | "with_internal" | "all";
-  destinations?: readonly string[];
   /** The hop or the destination, which is what people mean by a domain. Where the destination will do, that is quicker. */
   domains?: readonly string[];
   excludeDestinations?: readonly string[];
-  hosts?: readonly string[];
   /** Runs, or clients for the events that have no run. */
   actors?: readonly string[];
-  clients?: readonly string[];
-  evals?: readonly string[];
-  sources?: readonly string[];
-  layers?: readonly Layer[];
-  access?: readonly Access[];
-  decisions?: readonly Decision[];
-  methods?: readonly string[];
-  resources?: readonly string[];
-  connections?: readonly number[];
   /** Events without a run. */
   unattributed?: true;
   /** Events whose URL wraps another. */

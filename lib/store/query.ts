@@ -1,68 +1,18 @@
-import type { Access, BlindSpot, Decision, EventKey, Layer, RunEvidence } from "../event/event";
+import type { FieldWith } from "../event/columns";
+import type { EventKey, StoredEvent } from "../event/event";
 import type { EventFilter } from "../filter/filter";
+import type { Measures } from "./measures";
 
-/** What events can be grouped by. */
-export interface Dimensions {
+export type { Measures };
+
+/** What events can be grouped by. Over long periods, `destination` is far quicker than `domain`, the hop. */
+export interface Dimensions extends Pick<StoredEvent, FieldWith<{ dimension: true }>> {
   /** The start of the UTC hour. */
   hourMs: number;
   /** The start of the UTC day. */
   dayMs: number;
-  destination: string;
-  /** The network hop. Only daily traffic has it, so it is slower than `destination` over long periods. */
-  domain: string;
-  host: string;
   /** The run, or the client where no run is known. Group by `run` too, to tell which. */
   actor: string | null;
-  run: string | null;
-  task: string | null;
-  eval: string | null;
-  client: string | null;
-  source: string;
-  layer: Layer;
-  method: string | null;
-  access: Access;
-  decision: Decision;
-  blindSpot: BlindSpot | null;
-  runEvidence: RunEvidence | null;
-  internal: boolean;
-  seenByProxy: boolean;
-  resource: string | null;
-  destIp: string | null;
-  port: number | null;
-}
-
-/** Denied events count only in `events`, `denied`, `deniedWrites`, the times and the distinct counts. */
-export interface Measures {
-  events: number;
-  /** Allowed and failed events. */
-  requests: number;
-  denied: number;
-  reads: number;
-  /** `write` and `likely_write` together. */
-  writes: number;
-  likelyWrites: number;
-  opaque: number;
-  lookups: number;
-  deniedWrites: number;
-  /** Writes by POST. */
-  posts: number;
-  /** Writes by PUT or PATCH. */
-  puts: number;
-  deletes: number;
-  /** Requests whose upload size is not logged. */
-  sentUnknown: number;
-  bytesSent: number | null;
-  bytesReceived: number | null;
-  /** Null only in the one row that an empty selection gives when nothing is grouped. */
-  firstMs: number | null;
-  lastMs: number | null;
-  /** Distinct runs. */
-  runs: number;
-  /** Distinct runs, plus the distinct clients of events without one. */
-  actors: number;
-  /** Distinct tasks of distinct evals, where an actor without a task counts as one. Fast only within single days. */
-  tasks: number;
-  destinations: number;
 }
 
 export type Dimension = keyof Dimensions;

@@ -1,12 +1,12 @@
 import type { EventKey } from "../../lib/event/event";
 import { type ExportChunk, type ExportFormat, joinEncoded } from "../../lib/export/encode";
 import { type EncodedScan, encodeScan } from "../../lib/export/encode-events";
-import { EVENT_COLUMNS } from "../../lib/export/event-columns";
+import { EXPORTED_EVENT_COLUMNS } from "../../lib/export/event-columns";
 import { withSharing } from "./destinations";
 import { type ExportRequest, PAGE_ROWS } from "./request";
 
 export function encodeEvents(request: ExportRequest, format: ExportFormat): AsyncGenerator<ExportChunk> {
-  return joinEncoded(EVENT_COLUMNS, encodedPages(request, format), format);
+  return joinEncoded(EXPORTED_EVENT_COLUMNS, encodedPages(request, format), format);
 }
 
 /** Asks for each page before it hands on the last, so that the store works while that one is encoded and sent. */

@@ -5,7 +5,7 @@ import type { ContaminatedRun } from "../../lib/channel/trace";
 import { wasAccepted } from "../../lib/detectors/signal";
 import { isWrite } from "../../lib/event/event";
 import { encodeTable } from "../../lib/export/encode";
-import { EVENT_COLUMNS } from "../../lib/export/event-columns";
+import { EXPORTED_EVENT_COLUMNS } from "../../lib/export/event-columns";
 import type { EventFilter } from "../../lib/filter/filter";
 import { INCIDENT_MEASURES, type Incident, incidentReport } from "../../lib/report/incident-report";
 import type { Settings } from "../../lib/settings/settings";
@@ -42,7 +42,7 @@ export async function* incidentPack(workspace: Workspace, alert: Alert, nowMs: n
   }
 
   const zip = new ZipWriter();
-  yield* zip.add("events.csv", encodeTable({ columns: EVENT_COLUMNS, pages: events() }, "csv"));
+  yield* zip.add("events.csv", encodeTable({ columns: EXPORTED_EVENT_COLUMNS, pages: events() }, "csv"));
   yield* zip.add("runs.csv", runsCsv(workspace, summed, contaminated));
 
   const period = periodOfDays(dayOf(evidenceStartMs(alert)), dayOf(Math.max(totals.lastMs ?? 0, alert.lastSignalMs)));
