@@ -6,7 +6,7 @@ export type { Identity };
 
 export async function currentIdentity(): Promise<Identity> {
   const identity = await admitted();
-  if (identity.signedIn) return identity;
+  if (identity.named) return identity;
   return { ...identity, name: statedName((await cookies()).get(NAME_COOKIE)?.value) ?? identity.name };
 }
 

@@ -1,4 +1,3 @@
-import { eq } from "drizzle-orm";
 import type { Metadata } from "next";
 import { cookies } from "next/headers";
 import type { ReactNode } from "react";
@@ -6,11 +5,8 @@ import { LiveRefresh } from "../components/shell/live-refresh";
 import { Navigation } from "../components/shell/navigation";
 import { SyntheticBanner } from "../components/shell/synthetic-banner";
 import { ThemeSwitch } from "../components/shell/theme-switch";
-import { countAlerts } from "../db/alerts/find-alerts";
-import { dataVersion } from "../db/data-version";
-import { properties } from "../db/schema/properties";
-import { INBOX_SEVERITY, OPEN_STATES } from "../lib/triage/alert-record";
 import { THEME_COOKIE, THEMES } from "../lib/view/theme";
+import { dashboardStatus } from "../usecases/health/status";
 import { SignInStatus, StatusBanner } from "./status";
 import { getWorkspace } from "./workspace";
 import "./globals.css";
@@ -20,10 +16,7 @@ export const metadata: Metadata = { title: { default: "Egresscope", template: "%
 export default async function RootLayout({ children }: { children: ReactNode }) {
   const chosenTheme = (await cookies()).get(THEME_COOKIE)?.value;
   const theme = THEMES.find((name) => name === chosenTheme) ?? "system";
-  const workspace = await getWorkspace();
-  const { db } = workspace;
-  const openAlerts = countAlerts(db, { states: OPEN_STATES, minSeverity: INBOX_SEVERITY }, Date.now());
-  const synthetic = db.select().from(properties).where(eq(properties.name, "synthetic")).get()?.value === "true";
+  const { openAlerts, synthetic, version } = await dashboardStatus(await getWorkspace(), Date.now());
   return (
     <html lang="en" data-theme={theme}>
       <body className="min-h-dvh lg:flex print:block">
@@ -49,7 +42,7 @@ export default async function RootLayout({ children }: { children: ReactNode }) 
             {children}
           </main>
         </div>
-        <LiveRefresh version={await dataVersion(workspace)} />
+        <LiveRefresh version={version} />
       </body>
     </html>
   );

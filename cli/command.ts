@@ -1,3 +1,4 @@
+import { userInfo } from "node:os";
 import type { Command } from "commander";
 import { printable } from "../lib/text/printable";
 
@@ -15,4 +16,13 @@ export function addCommand(parent: Command, usage: string, description: string):
 /** Messages go to standard error, with any log text in them made harmless to a terminal. */
 export function say(message: string): void {
   process.stderr.write(`${message.split("\n").map(printable).join("\n")}\n`);
+}
+
+/** Who runs the command, for a history. A container's user often has no entry in the password file. */
+export function userName(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    return "operator";
+  }
 }

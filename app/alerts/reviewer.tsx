@@ -17,6 +17,6 @@ export async function reviewerActions(): Promise<typeof ACTIONS | null> {
 }
 
 export async function StatedName() {
-  const { name, signedIn } = await currentIdentity();
-  return signedIn ? null : <ReviewerName name={name === LOCAL_OPERATOR.name ? null : name} fallback={LOCAL_OPERATOR.name} />;
+  const { name, named } = await currentIdentity();
+  return named ? null : <ReviewerName name={name === LOCAL_OPERATOR.name ? null : name} fallback={LOCAL_OPERATOR.name} />;
 }

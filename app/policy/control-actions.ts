@@ -2,9 +2,10 @@
 
 import { refresh } from "next/cache";
 import { z } from "zod";
-import { releaseRun, stopRun } from "../../db/policy/run-stops";
-import { decideWrites } from "../../db/policy/write-decisions";
 import { type ActionResult, attempt, MAX_REASON_LENGTH } from "../../lib/action-result";
+import { cancelMessage, retryMessage } from "../../usecases/notify/messages";
+import { releaseRun, stopRun } from "../../usecases/policy/run-stops";
+import { decideWrites } from "../../usecases/policy/write-decisions";
 import { requireReviewer } from "../identity";
 import { getWorkspace } from "../workspace";
 
@@ -21,8 +22,8 @@ const orderSchema = z.object({ run: z.string(), reason, alertId: z.string().max(
 
 export async function decideWritesAction(request: z.input<typeof decisionSchema>): Promise<ActionResult<void>> {
   const author = await requireReviewer();
-  const { db } = await getWorkspace();
-  return change(() => decideWrites(db, { ...decisionSchema.parse(request), author, atMs: Date.now() }));
+  const workspace = await getWorkspace();
+  return change(() => decideWrites(workspace, { ...decisionSchema.parse(request), author, atMs: Date.now() }));
 }
 
 export async function stopRunAction(request: z.input<typeof orderSchema>): Promise<ActionResult<void>> {
@@ -33,8 +34,20 @@ export async function stopRunAction(request: z.input<typeof orderSchema>): Promi
 
 export async function releaseRunAction(request: z.input<typeof orderSchema>): Promise<ActionResult<void>> {
   const author = await requireReviewer();
-  const { db } = await getWorkspace();
-  return change(() => releaseRun(db, { ...orderSchema.parse(request), author, atMs: Date.now() }));
+  const workspace = await getWorkspace();
+  return change(() => releaseRun(workspace, { ...orderSchema.parse(request), author, atMs: Date.now() }));
+}
+
+export async function retryMessageAction(id: number): Promise<ActionResult<void>> {
+  await requireReviewer();
+  const workspace = await getWorkspace();
+  return change(() => retryMessage(workspace, z.int().parse(id), Date.now()));
+}
+
+export async function cancelMessageAction(id: number): Promise<ActionResult<void>> {
+  const author = await requireReviewer();
+  const workspace = await getWorkspace();
+  return change(() => cancelMessage(workspace, z.int().parse(id), author, Date.now()));
 }
 
 async function change(work: () => void | Promise<void>): Promise<ActionResult<void>> {

@@ -11,12 +11,11 @@ import { Link } from "../../components/ui/link";
 import { LogText } from "../../components/ui/log-text";
 import { Table } from "../../components/ui/table";
 import { Time } from "../../components/ui/values";
-import { stoppedRuns } from "../../db/policy/run-stops";
-import { listVersions, type VersionHeading } from "../../db/policy/versions";
-import { listWriteDecisions } from "../../db/policy/write-decisions";
-import { standingAt } from "../../lib/policy/write-decision";
 import type { Params } from "../../lib/view/params";
 import { exportHref } from "../../lib/view/routes";
+import { stoppedRuns } from "../../usecases/policy/run-stops";
+import { type VersionHeading, versionHistory } from "../../usecases/policy/versions";
+import { standingDecisions } from "../../usecases/policy/write-decisions";
 import { getWorkspace } from "../workspace";
 import { isReviewer } from "./controls";
 import { DecisionsCard, StopsCard } from "./decision-cards";
@@ -27,20 +26,19 @@ export const metadata: Metadata = { title: "Policy" };
 const VERSIONS_SHOWN = 100;
 
 export default async function PolicyPage({ searchParams }: { searchParams: Promise<Params> }) {
-  const { db } = await getWorkspace();
+  const workspace = await getWorkspace();
   const canEdit = await isReviewer();
-  const versions = listVersions(db, VERSIONS_SHOWN);
-  const [newest] = versions;
+  const { versions, active } = versionHistory(workspace, VERSIONS_SHOWN);
   const params = await searchParams;
   return (
     <>
       <PolicyHeader view="Overview" canEdit={canEdit}>
         Where each eval may read and write. Egresscope signals what falls outside it, and your proxy enforces it.
       </PolicyHeader>
-      {newest?.outline.sections.length ? <ActivePolicy active={newest} canEdit={canEdit} /> : <NoPolicy canEdit={canEdit} />}
-      <DecisionsCard params={params} decisions={standingAt(listWriteDecisions(db), Date.now()).sort((a, b) => b.atMs - a.atMs)} />
-      <StopsCard params={params} stops={stoppedRuns(db)} />
-      {newest && <History versions={versions} />}
+      {active ? <ActivePolicy active={active} canEdit={canEdit} /> : <NoPolicy canEdit={canEdit} />}
+      <DecisionsCard params={params} decisions={standingDecisions(workspace, Date.now())} />
+      <StopsCard params={params} stops={stoppedRuns(workspace)} />
+      {versions.length > 0 && <History versions={versions} />}
     </>
   );
 }

@@ -7,53 +7,20 @@ import { LogText } from "../../components/ui/log-text";
 import { DomainLink } from "../../components/ui/names";
 import { Table } from "../../components/ui/table";
 import { Time } from "../../components/ui/values";
-import { countAlerts, findAlerts } from "../../db/alerts/find-alerts";
-import { listWriteDecisions } from "../../db/policy/write-decisions";
-import type { Workspace } from "../../db/workspace";
-import { standingAt } from "../../lib/policy/write-decision";
-import type { WeekFindings } from "../../lib/review/week-report";
 import { counted } from "../../lib/text/printable";
-import { DAY_MS, type Period } from "../../lib/time/periods";
-import { type AlertLine, INBOX } from "../../lib/triage/inbox";
 import { periodParams } from "../../lib/view/period-params";
 import { exportHref } from "../../lib/view/routes";
-import { alertLines } from "../../usecases/alerts/alert-lines";
-import { openByEndOf } from "../../usecases/review/week-report";
+import { ALERTS_SHOWN, EXPIRING_DAYS, type WeekUnderReview } from "../../usecases/review/review-week";
 import { reviewerActions } from "../alerts/reviewer";
 import { WriteApproval } from "../policy/controls";
-import { getWorkspace } from "../workspace";
 
-const ALERTS_SHOWN = 20;
 const EXPIRING_SHOWN = 10;
-/** Longer than a week, so that a review that is a few days late misses no expiry. */
-const EXPIRING_DAYS = 10;
 
-export function expiringItems({ db }: Workspace, report: WeekFindings, nowMs: number) {
-  const isExpiring = ({ expiresMs }: { expiresMs: number | null }) =>
-    expiresMs !== null && expiresMs < nowMs + EXPIRING_DAYS * DAY_MS;
-  return {
-    suppressions: report.suppressions.filter(isExpiring),
-    approvals: standingAt(listWriteDecisions(db), nowMs)
-      .filter(isExpiring)
-      .sort((a, b) => (a.expiresMs ?? 0) - (b.expiresMs ?? 0)),
-  };
-}
-
-export function openAlertLines(workspace: Workspace, week: Period, nowMs: number): Promise<AlertLine[]> {
-  return alertLines(workspace, findAlerts(workspace.db, openByEndOf(week), nowMs, { limit: ALERTS_SHOWN }));
-}
-
-interface OpenItemsProps {
-  report: WeekFindings;
-  lines: AlertLine[];
-  expiring: ReturnType<typeof expiringItems>;
-  nowMs: number;
-}
-
-export async function OpenItems({ report, lines, expiring: { suppressions, approvals }, nowMs }: OpenItemsProps) {
-  const workspace = await getWorkspace();
+export async function OpenItems({ review, nowMs }: { review: WeekUnderReview; nowMs: number }) {
+  const { report, lines, inInbox } = review;
+  const { suppressions, approvals } = review.expiring;
   const actions = await reviewerActions();
-  const others = countAlerts(workspace.db, INBOX, nowMs) - lines.length;
+  const others = inInbox - lines.length;
   const quiet = report.suppressions.length - suppressions.length;
 
   return (

@@ -13,9 +13,6 @@ import { ExportLink } from "../../components/ui/export-link";
 import { Link } from "../../components/ui/link";
 import { Notice } from "../../components/ui/notice";
 import { PageHeader } from "../../components/ui/page-header";
-import { countAlerts } from "../../db/alerts/find-alerts";
-import { listSignOffs } from "../../db/review/sign-offs";
-import type { Workspace } from "../../db/workspace";
 import { formatChange, formatCount, formatShare } from "../../lib/format/numbers";
 import { formatDate, formatPeriod } from "../../lib/format/times";
 import { blindSpotItems } from "../../lib/review/blind-spots";
@@ -23,16 +20,15 @@ import type { StepId } from "../../lib/review/steps";
 import type { SignOff, WeekFindings } from "../../lib/review/week-report";
 import { parseWeek, reviewHref, WEEK_MS, weekOf, weekStarts } from "../../lib/review/weeks";
 import { counted } from "../../lib/text/printable";
-import { isoDate, type Period } from "../../lib/time/periods";
-import { loggedPeriod } from "../../lib/view/history";
+import { isoDate } from "../../lib/time/periods";
 import { firstValue, type Params } from "../../lib/view/params";
 import { exportHref } from "../../lib/view/routes";
-import { openByEndOf, weekFindings } from "../../usecases/review/week-report";
+import { reviewWeek } from "../../usecases/review/review-week";
 import { reviewerActions, StatedName } from "../alerts/reviewer";
 import { storePage } from "../store-page";
 import { getWorkspace } from "../workspace";
 import { signOffAction } from "./actions";
-import { expiringItems, OpenItems, openAlertLines } from "./open-items";
+import { OpenItems } from "./open-items";
 
 export const metadata: Metadata = { title: "Weekly review" };
 
@@ -44,21 +40,15 @@ const REVIEW_KEYS = [
 export default storePage(ReviewPage);
 
 async function ReviewPage({ searchParams }: { searchParams: Promise<Params> }) {
-  const workspace = await getWorkspace();
   const nowMs = Date.now();
-  const logs = loggedPeriod(await workspace.store.days(), nowMs);
-  if (!logs) return <NothingToReview />;
-
   const date = firstValue(await searchParams, "week");
   const asked = date === undefined ? null : parseWeek(date);
-  const week = asked ?? weekOf(logs.toMs - 1);
-  const [report, { signOffs, open, lines }] = await Promise.all([
-    weekFindings(workspace, week, logs, nowMs),
-    progressOn(workspace, week, nowMs),
-  ]);
+  const review = await reviewWeek(await getWorkspace(), asked, nowMs);
+  if (!review) return <NothingToReview />;
+
+  const { logs, week, report, signOffs, open, expiring } = review;
   const signOffOf = (startMs: number) => signOffs.find(({ weekStartMs }) => weekStartMs === startMs);
   const signed = signOffOf(week.fromMs);
-  const expiring = expiringItems(workspace, report, nowMs);
   const isRunning = week.fromMs <= nowMs && nowMs < week.toMs;
   const weekBeforeMs = week.fromMs - WEEK_MS;
 
@@ -93,7 +83,7 @@ async function ReviewPage({ searchParams }: { searchParams: Promise<Params> }) {
         </Notice>
       )}
       <StepNav findings={findingsOf(report, open, expiring.suppressions.length + expiring.approvals.length, signed)} />
-      <FindingSteps report={report} openItems={<OpenItems report={report} lines={lines} expiring={expiring} nowMs={nowMs} />} />
+      <FindingSteps report={report} openItems={<OpenItems review={review} nowMs={nowMs} />} />
       <Step id="sign-off">
         <Card>
           <p className="mb-4 max-w-2xl">
@@ -121,14 +111,6 @@ async function ReviewPage({ searchParams }: { searchParams: Promise<Params> }) {
       </Card>
     </>
   );
-}
-
-async function progressOn(workspace: Workspace, week: Period, nowMs: number) {
-  return {
-    signOffs: await listSignOffs(workspace),
-    open: countAlerts(workspace.db, openByEndOf(week), nowMs),
-    lines: await openAlertLines(workspace, week, nowMs),
-  };
 }
 
 function statusOf(signed: SignOff | undefined): string | null {

@@ -56,7 +56,7 @@ async function serveDemo(flags: DemoFlags): Promise<void> {
     });
     if (stopping.signal.aborted) return;
     say(CURVE_CREDIT);
-    const server = await startServer(options);
+    const server = await startServer({ ...options, auth: "demo" });
     await stopped;
     await server.close();
   } finally {

@@ -1,20 +1,27 @@
 import { existsSync, readFileSync } from "node:fs";
-import { userInfo } from "node:os";
 import { type Command, Option } from "commander";
-import { adoptPolicy, newestVersion } from "../../db/policy/versions";
-import { databasePath, type Workspace, type WorkspaceOptions } from "../../db/workspace";
 import { InputError, messageOf, UsageError } from "../../lib/errors";
 import { decodePolicyFile } from "../../lib/policy/editing";
 import { EXPORT_FORMATS, type ExportFormat } from "../../lib/policy/export/export-input";
-import type { Policy } from "../../lib/policy/policy";
+import { DEFAULT_SECTION, type Policy } from "../../lib/policy/policy";
 import { parsePolicy, policyToYaml } from "../../lib/policy/policy-yaml";
 import { replayJson, replayText } from "../../lib/policy/replay-report";
 import { counted } from "../../lib/text/printable";
 import { parseFilter } from "../../lib/view/filter-params";
-import { exportPolicy, replay, suggest } from "../../usecases/policy/queries";
+import { exportPolicy } from "../../usecases/policy/export";
+import { replay } from "../../usecases/policy/replay";
+import { suggest } from "../../usecases/policy/suggest";
+import { adoptPolicy, findPolicy } from "../../usecases/policy/versions";
 import { adoptSettings } from "../../usecases/settings/settings";
-import { configPath } from "../../usecases/workspace";
-import { addCommand, say, withWorkspace } from "../command";
+import {
+  configPath,
+  databasePath,
+  type Workspace,
+  type WorkspaceOptions,
+  withExistingWorkspace,
+  withWorkspace,
+} from "../../usecases/workspace";
+import { addCommand, say, userName } from "../command";
 
 interface Selection extends WorkspaceOptions {
   from?: string;
@@ -67,14 +74,6 @@ function filterOf({ from, to, eval: evalName }: Selection) {
   return filter;
 }
 
-/** Reading must not leave an empty database behind a mistyped path. */
-function withExistingWorkspace<T>(options: WorkspaceOptions, work: (workspace: Workspace) => Promise<T>): Promise<T> {
-  const path = databasePath(options);
-  if (!existsSync(path))
-    throw new InputError(`${path}: there is no such database. Run \`egresscope ingest\` first, or give --db.`);
-  return withWorkspace(options, work);
-}
-
 function readPolicyFile(path: string): { text: string; name: string } {
   try {
     return { text: decodePolicyFile(readFileSync(path === "-" ? 0 : path)), name: path === "-" ? "standard input" : path };
@@ -89,16 +88,16 @@ function policyInFile(options: Selection): Policy | undefined {
   return parsePolicy(text, name);
 }
 
-function activeVersion({ db }: Workspace): { policy: Policy; yaml: string } {
-  const { policy, yaml } = newestVersion(db) ?? {};
-  if (!policy || !yaml) throw new InputError("No policy is active. Adopt one with `egresscope policy adopt FILE`.");
-  return { policy, yaml };
+function activeVersion(workspace: Workspace): { policy: Policy; yaml: string } {
+  const active = findPolicy(workspace);
+  if (!active) throw new InputError("No policy is active. Adopt one with `egresscope policy adopt FILE`.");
+  return active;
 }
 
 async function runSuggest(options: Selection & { openWeb?: string[]; oneList?: true }): Promise<void> {
   const { fromMs, toMs } = filterOf(options);
   const request = { fromMs, toMs, eval: options.eval, openWeb: options.openWeb ?? [], oneList: options.oneList };
-  const { policy, requests, leftOut, notes } = await withExistingWorkspace(options, (workspace) =>
+  const { policy, requests, writes, leftOut, notes } = await withExistingWorkspace(options, (workspace) =>
     suggest(workspace, request, Date.now()),
   );
   process.stdout.write(policyToYaml(policy));
@@ -106,6 +105,13 @@ async function runSuggest(options: Selection & { openWeb?: string[]; oneList?: t
   for (const { domain, what, why, alertId } of leftOut)
     say(`  ${domain}: ${what}: ${why}${alertId ? ` (alert ${alertId})` : ""}`);
   for (const note of notes) say(note);
+  say(
+    writes.length > 0
+      ? "It would allow these writes. Confirm each, or take it out, before you adopt it:"
+      : "It would allow no writes.",
+  );
+  for (const { section, entry, requests } of writes)
+    say(`  ${section ?? DEFAULT_SECTION}: ${entry} (${counted(requests, "request")})`);
 }
 
 async function runReplay(options: Selection & { json?: true }): Promise<void> {
@@ -121,7 +127,7 @@ async function runAdopt(path: string, options: WorkspaceOptions & { note: string
   const { text, name } = readPolicyFile(path);
   const revision = { author: options.author ?? userName(), note: options.note, nowMs: Date.now() };
   const { version, changed } = await withWorkspace(options, async (workspace) => {
-    const adopted = adoptPolicy(workspace.db, text, name, revision);
+    const adopted = adoptPolicy(workspace, text, name, revision);
     if (configPath(options)) adoptSettings(workspace, options, say);
     return adopted;
   });
@@ -130,15 +136,6 @@ async function runAdopt(path: string, options: WorkspaceOptions & { note: string
       ? `Version ${version} is now the active policy. Export it to enforce it.`
       : `This is already the active policy, version ${version}.`,
   );
-}
-
-/** A container's user often has no entry in the password file. */
-function userName(): string {
-  try {
-    return userInfo().username;
-  } catch {
-    return "operator";
-  }
 }
 
 async function runShow(options: WorkspaceOptions): Promise<void> {

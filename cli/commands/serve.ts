@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { InputError, UsageError } from "../../lib/errors";
 import { adoptSettings } from "../../usecases/settings/settings";
 import type { WorkspaceOptions } from "../../usecases/workspace";
@@ -10,11 +10,12 @@ import { startServer } from "../server/start-server";
 import { untilStopped } from "../server/until-stopped";
 import { keepWorkerRunning } from "../server/worker";
 
-type ServeOptions = WorkspaceOptions & ListenOptions & ReadingOptions;
+type ServeOptions = WorkspaceOptions & ListenOptions & ReadingOptions & { auth?: "none" };
 
 export function registerServe(program: Command): void {
   const command = addCommand(program, "serve [paths...]", "serve the dashboard, and follow the given logs");
-  addReadingOptions(addListenOptions(command)).action(serve);
+  const auth = new Option("--auth <mode>", "none turns sign-in off, on loopback only: any local process is then a reviewer");
+  addReadingOptions(addListenOptions(command).addOption(auth.choices(["none"]))).action(serve);
 }
 
 async function serve(paths: string[], options: ServeOptions): Promise<void> {

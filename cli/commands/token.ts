@@ -1,10 +1,9 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { createToken, listTokens, revokeToken } from "../../db/auth/tokens";
-import { makeCommitsDurable } from "../../db/database";
-import type { WorkspaceOptions } from "../../db/workspace";
 import { ROLES, type Role } from "../../lib/auth/identity";
 import { DAY_MS, isoDate } from "../../lib/time/periods";
-import { addCommand, say, withWorkspace } from "../command";
+import { createToken, listTokens, revokeToken } from "../../usecases/auth/tokens";
+import { type WorkspaceOptions, withExistingWorkspace, withWorkspace } from "../../usecases/workspace";
+import { addCommand, say } from "../command";
 import { parseDays } from "../parse-days";
 
 export function registerToken(program: Command): void {
@@ -19,21 +18,22 @@ export function registerToken(program: Command): void {
 }
 
 function create(name: string, options: WorkspaceOptions & { role: Role; days?: number }): Promise<void> {
-  return withWorkspace(options, async ({ db }) => {
+  return withWorkspace(options, async (workspace) => {
     const createdMs = Date.now();
     const expiresMs = options.days === undefined ? null : createdMs + options.days * DAY_MS;
-    console.log(createToken(db, { name, role: options.role, createdMs, expiresMs }));
+    console.log(createToken(workspace, { name, role: options.role, createdMs, expiresMs }));
     say(`Made a ${options.role} token for ${name}. Only its hash is stored, so it cannot be shown again.`);
   });
 }
 
 function list(options: WorkspaceOptions): Promise<void> {
-  return withWorkspace(options, async ({ db }) => {
-    const tokens = listTokens(db);
+  return withWorkspace(options, async (workspace) => {
+    const tokens = listTokens(workspace);
     if (tokens.length === 0) return say("There are no tokens. Make one with `egresscope token create NAME`.");
     const nameWidth = Math.max(...tokens.map(({ name }) => name.length));
-    for (const { name, role, createdMs, expiresMs } of tokens) {
-      console.log(`${name.padEnd(nameWidth)}  ${role.padEnd(8)}  created ${isoDate(createdMs)}  ${describeExpiry(expiresMs)}`);
+    for (const { name, role, createdMs, expiresMs, unconfirmed } of tokens) {
+      const standing = unconfirmed ? "from a backup, and not accepted: create it again" : describeExpiry(expiresMs);
+      console.log(`${name.padEnd(nameWidth)}  ${role.padEnd(8)}  created ${isoDate(createdMs)}  ${standing}`);
     }
   });
 }
@@ -44,9 +44,8 @@ function describeExpiry(expiresMs: number | null): string {
 }
 
 function revoke(name: string, options: WorkspaceOptions): Promise<void> {
-  return withWorkspace(options, async ({ db }) => {
-    makeCommitsDurable(db);
-    revokeToken(db, name);
+  return withExistingWorkspace(options, async (workspace) => {
+    revokeToken(workspace, name);
     say(`Revoked the token of ${name}.`);
   });
 }

@@ -1,9 +1,9 @@
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { revokeToken } from "../../db/auth/tokens";
 import { MAX_FAILURES } from "../../lib/auth/failure-limiter";
 import { IDENTITY_HEADER, LOCAL_OPERATOR, sealIdentity } from "../../lib/auth/identity";
 import { HOUR_MS } from "../../lib/time/periods";
-import { testGate } from "./testing/gate";
+import { revokeToken } from "../../usecases/auth/tokens";
+import { LINK_TOKEN, testGate } from "./testing/gate";
 
 const TOKENS = { auth: "tokens" };
 const bearer = (token) => ({ authorization: `Bearer ${token}` });
@@ -13,13 +13,13 @@ afterEach(() => void vi.useRealTimers());
 
 describe("without sign-in", () => {
   test("a local request is the operator's, and a foreign Host is refused", async () => {
-    const gate = await testGate();
+    const gate = await testGate({}, { auth: "none" });
     expect(await gate.who()).toEqual(LOCAL_OPERATOR);
     expect(await gate.who({ host: "rebound.example" })).toBe(403);
   });
 
   test("every response has a policy with a nonce of its own", async () => {
-    const gate = await testGate();
+    const gate = await testGate({}, { auth: "none" });
     const responses = [await gate.send("/"), await gate.send("/", { host: "rebound.example" })];
     const policies = responses.map(({ headers }) => headers["content-security-policy"]);
     for (const policy of policies)
@@ -28,9 +28,45 @@ describe("without sign-in", () => {
   });
 
   test("a failure's cause goes to the log, not to the client", async () => {
-    const gate = await testGate();
+    const gate = await testGate({}, { auth: "none" });
     expect(await gate.send("/broken")).toMatchObject({ status: 500, body: expect.not.stringContaining("secret") });
     expect(gate.log).toEqual(["GET /broken failed: a secret cause"]);
+  });
+});
+
+describe("on loopback, by default", () => {
+  const openLink = (gate, token = LINK_TOKEN) => gate.send(`/sign-in?token=${token}`);
+
+  test("the link signs in any number of browsers, with a cookie that plain HTTP keeps, and stores nothing", async () => {
+    const gate = await testGate();
+    const before = gate.db.$client.serialize();
+    expect(await gate.who()).toBe(401);
+    const [first, second] = [await openLink(gate), await openLink(gate)];
+    expect([first.status, first.headers.location]).toEqual([303, "/"]);
+    expect(first.headers["set-cookie"][0]).toMatch(/^egresscope-\d+=[\w-]{43}; Path=\/; Max-Age=43200; HttpOnly; SameSite=Lax$/);
+    expect(await gate.who(cookieFrom(first))).toEqual({ ...LOCAL_OPERATOR, canSignOut: true });
+    expect(gate.db.$client.serialize().equals(before)).toBe(true);
+
+    await gate.send("/sign-out", cookieFrom(first), "");
+    expect(await gate.who(cookieFrom(first))).toBe(401);
+    expect(await gate.who(cookieFrom(second))).toMatchObject({ role: "reviewer" });
+    vi.setSystemTime(Date.now() + 12 * HOUR_MS);
+    expect(await gate.who(cookieFrom(second))).toBe(401);
+  });
+
+  test("wrong links do not lock out the right one", async () => {
+    const gate = await testGate();
+    for (let count = 0; count <= MAX_FAILURES; count++)
+      expect((await openLink(gate, "old")).headers["set-cookie"]).toBeUndefined();
+    expect((await openLink(gate)).status).toBe(303);
+  });
+
+  test("a script may send the link's token or a stored one, but a stored one is not taken from an address", async () => {
+    const gate = await testGate();
+    const token = gate.token("auditor", "viewer");
+    expect(await gate.who(bearer(LINK_TOKEN))).toEqual(LOCAL_OPERATOR);
+    expect(await gate.who(bearer(token))).toMatchObject({ role: "viewer" });
+    expect((await openLink(gate, token)).status).toBe(401);
   });
 });
 
@@ -38,9 +74,9 @@ describe("with tokens", () => {
   test("a bearer token gives its name and role, until it expires or is revoked", async () => {
     const gate = await testGate(TOKENS);
     const token = gate.token("on-call", "reviewer");
-    expect(await gate.who(bearer(token))).toEqual({ name: "on-call", role: "reviewer", signedIn: true });
+    expect(await gate.who(bearer(token))).toEqual({ name: "on-call", role: "reviewer", named: true });
     expect(await gate.who(bearer(gate.token("old", "reviewer", Date.now() - 1)))).toBe(401);
-    revokeToken(gate.db, "on-call");
+    revokeToken(gate, "on-call");
     expect(await gate.who(bearer(token))).toBe(401);
   });
 
@@ -61,7 +97,7 @@ describe("with tokens", () => {
   });
 
   test("a token is exchanged for a secure cookie, and neither is stored", async () => {
-    const gate = await testGate(TOKENS);
+    const gate = await testGate({ ...TOKENS, public_url: "https://egress.example" });
     const token = gate.token("on-call", "reviewer");
     const response = await gate.signIn(token);
     const [, session] = /^__Host-egresscope=([\w-]{43}); Path=\/; Max-Age=43200; Secure; HttpOnly; SameSite=Lax$/.exec(
@@ -79,7 +115,7 @@ describe("with tokens", () => {
     [
       "revoking its token, even if the name is given out again",
       (gate) => {
-        revokeToken(gate.db, "on-call");
+        revokeToken(gate, "on-call");
         gate.token("on-call", "reviewer");
       },
     ],
@@ -104,17 +140,19 @@ describe("with tokens", () => {
     expect([response.status, response.headers.location]).toEqual([303, location]);
   });
 
-  test("failures by form and by bearer share one limit, which spares open sessions and other clients", async () => {
+  test("failures by form and by bearer share one limit, which never locks a valid token out", async () => {
     const gate = await testGate({ ...TOKENS, trusted_proxies: ["127.0.0.1"] });
     const token = gate.token("on-call", "reviewer");
     const cookie = cookieFrom(await gate.signIn(token));
     for (let count = 0; count < MAX_FAILURES / 2; count++) {
       expect([(await gate.signIn("wrong")).status, await gate.who(bearer("wrong"))]).toEqual([401, 401]);
     }
-    expect(await gate.signIn(token)).toMatchObject({ status: 429, headers: { "retry-after": expect.stringMatching(/^\d+$/) } });
-    expect(await gate.who(bearer(token))).toBe(429);
+    expect(await gate.signIn("wrong")).toMatchObject({ status: 429, headers: { "retry-after": expect.stringMatching(/^\d+$/) } });
+    expect(gate.log.filter((line) => line.startsWith("Failed"))).toHaveLength(MAX_FAILURES);
+    expect(await gate.who(bearer(token))).toMatchObject({ name: "on-call" });
+    expect((await gate.signIn(token)).status).toBe(303);
     expect(await gate.who(cookie)).toMatchObject({ name: "on-call" });
-    expect((await gate.signIn(token, "", { "x-forwarded-for": "192.0.2.7" })).status).toBe(303);
+    expect((await gate.signIn("wrong", "", { "x-forwarded-for": "192.0.2.7" })).status).toBe(401);
   });
 
   test("the form is refused when oversized or posted by another site", async () => {
@@ -137,7 +175,7 @@ describe("behind a reverse proxy that signs people in", () => {
 
   test("its header names the user, and the settings give the role", async () => {
     const gate = await testGate(PROXY);
-    expect(await gate.who(user("on-call"))).toEqual({ name: "on-call", role: "reviewer", signedIn: true });
+    expect(await gate.who(user("on-call"))).toEqual({ name: "on-call", role: "reviewer", named: true });
     expect(await gate.who(user(Buffer.from("équipe").toString("latin1")))).toMatchObject({ name: "équipe", role: "viewer" });
   });
 

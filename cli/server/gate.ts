@@ -8,7 +8,6 @@ import { Exchange } from "./exchange";
 import { SIGN_IN_PATH, SIGN_OUT_PATH, serveSignIn, signInAddress } from "./sign-in";
 
 export interface GateOptions extends AuthenticatorOptions {
-  exposure: Exposure;
   /** Seals the identity that is handed to the pages. */
   key: string;
   pages(request: IncomingMessage, response: ServerResponse): Promise<void>;

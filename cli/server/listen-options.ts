@@ -10,7 +10,12 @@ export const DEFAULT_PORT = 3000;
 
 export function addListenOptions(command: Command): Command {
   return command
-    .option("--host <address>", "the address to listen on; any but loopback needs authentication", parseHost, DEFAULT_HOST)
+    .option(
+      "--host <address>",
+      "the address to listen on; any but loopback needs a token or a reverse proxy",
+      parseHost,
+      DEFAULT_HOST,
+    )
     .option("--port <number>", "the port to listen on; 0 picks a free one", parsePort, DEFAULT_PORT);
 }
 

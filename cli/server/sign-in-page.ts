@@ -3,10 +3,11 @@ interface SignInPage {
   /** One of the server's own sentences. Nothing from a request is written into this page. */
   error?: string;
   needsHttps?: boolean;
+  hasLink?: boolean;
 }
 
 /** Stands on its own, without script, so that no request from a stranger has to reach Next. */
-export function signInPage({ nonce, error, needsHttps }: SignInPage): string {
+export function signInPage({ nonce, error, needsHttps, hasLink }: SignInPage): string {
   return `<!doctype html>
 <html lang="en">
 <head>
@@ -19,7 +20,7 @@ export function signInPage({ nonce, error, needsHttps }: SignInPage): string {
 <body>
 <main>
 <h1>Sign in to Egresscope</h1>
-${needsHttps ? NEEDS_HTTPS : form(error)}
+${needsHttps ? NEEDS_HTTPS : form(error) + (hasLink ? USE_THE_LINK : ASK_FOR_A_TOKEN)}
 </main>
 </body>
 </html>
@@ -34,8 +35,11 @@ function form(error: string | undefined): string {
 ${error ? `<p id="error" role="alert">${error}</p>` : ""}
 <button>Sign in</button>
 </form>
-<p>No token? Whoever runs this server makes one with <code>egresscope token create NAME</code>.</p>`;
+`;
 }
+
+const USE_THE_LINK = "<p>Open the link that <code>egresscope serve</code> printed when it started, or paste it above.</p>";
+const ASK_FOR_A_TOKEN = "<p>No token? Whoever runs this server makes one with <code>egresscope token create NAME</code>.</p>";
 
 const NEEDS_HTTPS = `<p>Signing in needs HTTPS, because a token sent over plain HTTP can be read on the network.</p>
 <p>Put the dashboard behind a reverse proxy with TLS and set <code>server.public_url</code>, or reach it through an SSH tunnel.</p>`;

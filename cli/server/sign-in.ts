@@ -1,7 +1,7 @@
 import { text } from "node:stream/consumers";
 import { isLoopback } from "../../lib/auth/addresses";
 import type { Exposure } from "../../lib/auth/exposure";
-import { isChange } from "../../lib/auth/request-rules";
+import { isChange, type Refusal } from "../../lib/auth/request-rules";
 import type { Authenticator } from "./authenticator";
 import type { Exchange } from "./exchange";
 import { signInPage } from "./sign-in-page";
@@ -16,27 +16,36 @@ export function signInAddress(returnTo: string): string {
   return returnTo === "/" ? SIGN_IN_PATH : `${SIGN_IN_PATH}?${new URLSearchParams({ next: returnTo })}`;
 }
 
-export async function serveSignIn(exchange: Exchange, authenticator: Authenticator, exposure: Exposure): Promise<void> {
-  const { nonce } = exchange;
-  if (!keepsSecureCookies(exchange, exposure)) return exchange.send(403, "text/html", signInPage({ nonce, needsHttps: true }));
-  if (!isChange(exchange)) return exchange.send(200, "text/html", signInPage({ nonce }));
-  if (Number(exchange.header("content-length")) > MAX_FORM_BYTES) {
-    return exchange.send(413, "text/html", signInPage({ nonce, error: "That is too long to be a token." }));
-  }
-  const form = new URLSearchParams(await text(exchange.request));
-  const refusal = authenticator.signIn(exchange, form.get("token")?.trim() ?? "");
-  if (refusal) return exchange.send(refusal.status, "text/html", signInPage({ nonce, error: refusal.message }));
-  exchange.redirect(returnPath(exchange));
+export function signInLink(serverUrl: string, token: string): string {
+  return `${serverUrl}${SIGN_IN_PATH}?token=${token}`;
 }
 
-/** Over plain HTTP the token would cross the network readable, and the browser would drop the cookie. */
-function keepsSecureCookies(exchange: Exchange, { publicUrl }: Exposure): boolean {
-  const viaHttps = publicUrl?.protocol === "https:" || exchange.header("x-forwarded-proto") === "https";
-  return viaHttps || isLoopback(exchange.header("host")?.replace(/:\d+$/, "") ?? "");
+export async function serveSignIn(exchange: Exchange, authenticator: Authenticator, { hasLink }: Exposure): Promise<void> {
+  const page = (status: number, error?: string) =>
+    exchange.send(status, "text/html", signInPage({ nonce: exchange.nonce, hasLink, error }));
+  const finish = (refusal: Refusal | null) =>
+    refusal ? page(refusal.status, refusal.message) : exchange.redirect(returnPath(exchange));
+
+  // Over plain HTTP, a token and its cookie would cross the network readable.
+  if (!authenticator.isOverHttps(exchange) && !isLoopback(exchange.header("host")?.replace(/:\d+$/, "") ?? "")) {
+    return exchange.send(403, "text/html", signInPage({ nonce: exchange.nonce, needsHttps: true }));
+  }
+  if (!isChange(exchange)) {
+    const token = hasLink ? queryOf(exchange).get("token") : null;
+    return token === null ? page(200) : finish(authenticator.signInByLink(exchange, token));
+  }
+  if (Number(exchange.header("content-length")) > MAX_FORM_BYTES) return page(413, "That is too long to be a token.");
+  const typed = new URLSearchParams(await text(exchange.request)).get("token")?.trim() ?? "";
+  // The whole link may be pasted.
+  finish(authenticator.signIn(exchange, typed.replace(/^.*token=/, "")));
+}
+
+function queryOf({ target, path }: Exchange): URLSearchParams {
+  return new URLSearchParams(target.slice(path.length));
 }
 
 /** Only a path on this site: browsers read `//host` and `/\host` as other sites, and drop tabs and newlines first. */
-function returnPath({ target, path }: Exchange): string {
-  const next = new URLSearchParams(target.slice(path.length)).get("next") ?? "";
+function returnPath(exchange: Exchange): string {
+  const next = queryOf(exchange).get("next") ?? "";
   return /^\/(?![/\\])[!-~]*$/.test(next) ? next : "/";
 }

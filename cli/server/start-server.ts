@@ -1,15 +1,16 @@
 import { once } from "node:events";
 import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
-import { newSecret } from "../../db/auth/secrets";
-import { hasValidToken } from "../../db/auth/tokens";
-import { closeWorkspace, openWorkspace, type Workspace, type WorkspaceOptions } from "../../db/workspace";
-import { exposureOf } from "../../lib/auth/exposure";
+import { exposureOf, type ServerStart } from "../../lib/auth/exposure";
 import { InputError, messageOf } from "../../lib/errors";
+import { hasValidToken, newSecret } from "../../usecases/auth/tokens";
+import { keepSendingStops } from "../../usecases/notify/deliver";
+import { closeWorkspace, openServerWorkspace, type Workspace, type WorkspaceOptions } from "../../usecases/workspace";
 import { say } from "../command";
 import { createGate } from "./gate";
 import { DEFAULT_HOST, DEFAULT_PORT, type ListenOptions } from "./listen-options";
 import { loadPages } from "./pages";
+import { signInLink } from "./sign-in";
 
 export interface RunningServer {
   url: string;
@@ -19,27 +20,35 @@ export interface RunningServer {
 
 const SIGN_IN_NOTES = { none: "", tokens: " (sign-in by token)", proxy: " (sign-in by reverse proxy)" };
 
-/** Migrates the database, serves the dashboard behind the gate, and says where. */
-export async function startServer(options: WorkspaceOptions & ListenOptions): Promise<RunningServer> {
+/** Migrates the database, serves the dashboard behind the gate, says where, and sends the stops that reviewers order. */
+export async function startServer(options: WorkspaceOptions & ListenOptions & Pick<ServerStart, "auth">): Promise<RunningServer> {
   const { host = DEFAULT_HOST, port = DEFAULT_PORT } = options;
-  const workspace = await openWorkspace(options);
+  const workspace = await openServerWorkspace(options);
   const server = createServer({ requestTimeout: 60_000, headersTimeout: 20_000 });
+  const closing = new AbortController();
+  let sending: Promise<void> | undefined;
   const close = async () => {
+    closing.abort();
     server.close();
     server.closeAllConnections();
+    await sending;
     await closeWorkspace(workspace);
   };
 
   try {
-    const { db, settings } = workspace;
-    const exposure = exposureOf(host, settings.server, hasValidToken(db, Date.now()));
+    const settings = workspace.settings.server;
+    const proxySecret = process.env.EGRESSCOPE_PROXY_SECRET;
+    const hasTokens = hasValidToken(workspace, Date.now());
+    const exposure = exposureOf({ host, auth: options.auth, hasTokens, hasProxySecret: Boolean(proxySecret) }, settings);
+    const linkToken = exposure.hasLink ? newSecret() : null;
     const url = await listen(server, host, port);
     const key = newSecret();
     const loading = loadPages({ ...options, url, key });
     const gate = createGate({
-      db,
-      settings: settings.server,
-      proxySecret: process.env.EGRESSCOPE_PROXY_SECRET,
+      workspace,
+      settings,
+      proxySecret,
+      linkToken,
       exposure,
       key,
       pages: async (request, response) => (await loading)(request, response),
@@ -47,7 +56,9 @@ export async function startServer(options: WorkspaceOptions & ListenOptions): Pr
     });
     server.on("request", gate);
     await loading;
-    say(`Egresscope is serving at ${url}${SIGN_IN_NOTES[exposure.auth]}`);
+    const signIn = linkToken ? `\nSign in with this link: ${signInLink(url, linkToken)}` : SIGN_IN_NOTES[exposure.auth];
+    say(`Egresscope is serving at ${url}${signIn}`);
+    sending = keepSendingStops(workspace, say, closing.signal);
     return { url, workspace, close };
   } catch (error) {
     await close();

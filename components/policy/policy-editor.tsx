@@ -4,7 +4,7 @@ import { useRouter } from "next/navigation";
 import { useState } from "react";
 import type { ActionResult } from "../../lib/action-result";
 import { sumOf } from "../../lib/collections";
-import type { DraftReview, SuggestedDraft, SuggestShape } from "../../lib/policy/editing";
+import type { DraftReview, SuggestedDraft, SuggestShape, TrafficChoice } from "../../lib/policy/editing";
 import type { ReplayDigest } from "../../lib/policy/replay";
 import { counted } from "../../lib/text/printable";
 import { Button } from "../ui/button";
@@ -16,9 +16,8 @@ import { DraftFileButtons, DraftText } from "./draft-text";
 import { ChangeCounts } from "./policy-outline";
 import { ReasonForm } from "./reason-form";
 import { ReplayPanel } from "./replay-panel";
-import { LeftOutCard, SuggestCard } from "./suggest-card";
+import { LeftOutCard, SuggestCard, SuggestedWritesCard } from "./suggest-card";
 import { SyntaxCard } from "./syntax-card";
-import type { TrafficChoice } from "./traffic-fields";
 import { useAction } from "./use-action";
 import { type Draft, useDraft } from "./use-draft";
 
@@ -89,7 +88,12 @@ export function PolicyEditor({ start, restoring, evals, allHistory, lastWeek, ac
           <SyntaxCard />
         </div>
       </div>
-      {suggestion && draft.isEdited && <LeftOutCard suggestion={suggestion} />}
+      {suggestion && draft.isEdited && (
+        <>
+          <SuggestedWritesCard writes={suggestion.writes} />
+          <LeftOutCard suggestion={suggestion} />
+        </>
+      )}
       <ReplayPanel evals={evals} initial={lastWeek} draft={{ text, replay: actions.replay }} />
       <Dialog
         open={review !== null}

@@ -2,6 +2,7 @@
 
 import { useState } from "react";
 import type { ActionResult } from "../../lib/action-result";
+import type { TrafficChoice } from "../../lib/policy/editing";
 import type { ReplayDigest } from "../../lib/policy/replay";
 import { exportHref } from "../../lib/view/routes";
 import { Button } from "../ui/button";
@@ -9,7 +10,7 @@ import { Card } from "../ui/card";
 import { ExportLink } from "../ui/export-link";
 import { Notice } from "../ui/notice";
 import { ReplayResult } from "./replay-result";
-import { type TrafficChoice, TrafficFields, trafficChoiceOf } from "./traffic-fields";
+import { TrafficFields, trafficChoiceOf } from "./traffic-fields";
 import { useAction } from "./use-action";
 
 interface ReplayPanelProps {

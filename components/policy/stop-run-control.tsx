@@ -1,10 +1,11 @@
 "use client";
 
 import { useRouter } from "next/navigation";
-import { useEffect, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import type { ActionResult } from "../../lib/action-result";
-import type { StopDelivery, StoppedRun } from "../../lib/policy/run-stop";
-import { counted, printable, shorten } from "../../lib/text/printable";
+import { type Delivery, describeDelivery } from "../../lib/notify/delivery";
+import type { StoppedRun } from "../../lib/policy/run-stop";
+import { printable, shorten } from "../../lib/text/printable";
 import { SECOND_MS } from "../../lib/time/periods";
 import { Badge, type Tone } from "../ui/badge";
 import { Button } from "../ui/button";
@@ -14,10 +15,20 @@ import { Notice } from "../ui/notice";
 import { Facts } from "../ui/stat";
 import { Time } from "../ui/values";
 import { ReasonForm } from "./reason-form";
+import { useAction } from "./use-action";
 
 const POLL_MS = 3 * SECOND_MS;
 
 type OrderAction = (request: { run: string; reason: string; alertId: string | null }) => Promise<ActionResult<void>>;
+
+type MessageAction = (id: number) => Promise<ActionResult<void>>;
+
+interface StopActions {
+  stop: OrderAction;
+  release: OrderAction;
+  retry: MessageAction;
+  cancel: MessageAction;
+}
 
 interface StopRunProps {
   run: string;
@@ -26,13 +37,13 @@ interface StopRunProps {
   /** The names of the webhooks that are told of a stop. */
   receivers: string[];
   /** Absent for a viewer. */
-  actions?: { stop: OrderAction; release: OrderAction };
+  actions?: StopActions;
   small?: boolean;
 }
 
 export function StopRunControl({ run, alertId, stop, receivers, actions, small }: StopRunProps) {
   const [open, setOpen] = useState(false);
-  useRefreshWhile(stop?.deliveries.some((delivery) => delivery.deliveredMs === null && receivers.includes(delivery.webhook)));
+  useRefreshWhile(stop?.deliveries.some(({ state }) => state === "sending" || state === "failing"));
   if (!stop && !actions) return null;
 
   const name = shorten(printable(run), 80);
@@ -53,7 +64,7 @@ export function StopRunControl({ run, alertId, stop, receivers, actions, small }
       </Button>
       <Dialog open={open} onOpenChange={setOpen} title={stop ? `${name} is stopped` : `Stop ${name}?`}>
         {stop ? (
-          <StopDetails stop={stop} release={actions?.release} close={close} />
+          <StopDetails stop={stop} receivers={receivers} actions={actions} close={close} />
         ) : (
           actions && (
             <ReasonForm
@@ -80,13 +91,19 @@ function useRefreshWhile(waiting = false): void {
   }, [waiting, router]);
 }
 
-function statusOf(deliveries: StopDelivery[]): { tone: Tone; label: string } {
-  const waiting = deliveries.filter((delivery) => delivery.deliveredMs === null);
-  if (deliveries.length === 0) return { tone: "warn", label: "no webhook" };
-  if (waiting.length === 0) return { tone: "ok", label: "delivered" };
-  return waiting.some((delivery) => delivery.lastError)
-    ? { tone: "danger", label: "not delivered" }
-    : { tone: "warn", label: "sending" };
+/** The first of these that any message has stands for the stop. */
+const STATUSES: { state: Delivery["state"]; tone: Tone; label: string }[] = [
+  { state: "failing", tone: "danger", label: "not delivered" },
+  { state: "no_receiver", tone: "danger", label: "not delivered" },
+  { state: "sending", tone: "warn", label: "sending" },
+  { state: "cancelled", tone: "warn", label: "message cancelled" },
+  { state: "delivered", tone: "ok", label: "delivered" },
+];
+
+function statusOf(deliveries: Delivery[]): { tone: Tone; label: string } {
+  return (
+    STATUSES.find(({ state }) => deliveries.some((delivery) => delivery.state === state)) ?? { tone: "warn", label: "no webhook" }
+  );
 }
 
 function Consequences({ receivers }: { receivers: string[] }) {
@@ -106,16 +123,70 @@ function Consequences({ receivers }: { receivers: string[] }) {
   );
 }
 
-function StopDetails({ stop, release, close }: { stop: StoppedRun; release?: OrderAction; close: () => void }) {
+interface StopDetailsProps extends Pick<StopRunProps, "receivers" | "actions"> {
+  stop: StoppedRun;
+  close: () => void;
+}
+
+function StopDetails({ stop, receivers, actions, close }: StopDetailsProps) {
   const [releasing, setReleasing] = useState(false);
-  if (release && releasing) {
+  const { run, pending, fault } = useAction();
+  if (actions && releasing) {
     return (
-      <ReasonForm confirm="Release run" close={close} submit={(reason) => release({ run: stop.run, reason, alertId: null })}>
-        <p>This takes the run off the deny-list. It neither restarts the run nor recalls a webhook.</p>
+      <ReasonForm
+        confirm="Release run"
+        close={close}
+        submit={(reason) => actions.release({ run: stop.run, reason, alertId: null })}
+      >
+        <p>
+          This takes the run off the deny-list, and cancels any message that is not delivered yet. It does not restart the run.
+        </p>
       </ReasonForm>
     );
   }
-  const deliveries = stop.deliveries.map((delivery) => [`Webhook ${delivery.webhook}`, deliveryText(delivery)] as const);
+
+  const button = (label: string, webhook: string, action: (actions: StopActions) => Promise<ActionResult<void>>) =>
+    actions && (
+      <Button
+        small
+        disabled={pending}
+        aria-label={`${label}: ${webhook}`}
+        onClick={() =>
+          run(
+            () => action(actions),
+            () => {},
+          )
+        }
+      >
+        {label}
+      </Button>
+    );
+  const told = stop.deliveries.map((delivery) => {
+    const { id, webhook, state } = delivery;
+    const { text, timeMs } = describeDelivery(delivery);
+    const canRetry = (state === "failing" || state === "cancelled") && receivers.includes(webhook);
+    const canCancel = state !== "delivered" && state !== "cancelled";
+    return messageFact(
+      webhook,
+      <>
+        <LogText>{text}</LogText> {timeMs !== null && <Time ms={timeMs} />}
+      </>,
+      <>
+        {canRetry && button("Retry now", webhook, ({ retry }) => retry(id))}
+        {canCancel && button("Cancel message", webhook, ({ cancel }) => cancel(id))}
+      </>,
+    );
+  });
+  const untold = receivers
+    .filter((name) => !stop.deliveries.some(({ webhook }) => webhook === name))
+    .map((name) =>
+      messageFact(
+        name,
+        "Not told: it was configured later.",
+        button("Send now", name, (given) => given.stop(stop)),
+      ),
+    );
+  const messages = [...told, ...untold];
   return (
     <div className="flex flex-col gap-3">
       <Facts
@@ -123,14 +194,15 @@ function StopDetails({ stop, release, close }: { stop: StoppedRun; release?: Ord
           ["Stopped by", <LogText key="author">{stop.author}</LogText>],
           ["When", <Time key="time" ms={stop.atMs} />],
           ["Reason", <LogText key="reason">{stop.reason}</LogText>],
-          ...(deliveries.length > 0 ? deliveries : [["Webhook", "None was configured, so the harness was not told."] as const]),
+          ...(messages.length > 0 ? messages : [["Webhook", "None was configured, so the harness was not told."] as const]),
         ]}
       />
+      {fault && <Notice tone="danger">{fault}</Notice>}
       <p className="text-muted">
         Squid refuses this run's new requests once the rules are exported and loaded. It does not close tunnels that are already
         open.
       </p>
-      {release && (
+      {actions && (
         <Button className="self-end" onClick={() => setReleasing(true)}>
           Release from the deny-list
         </Button>
@@ -139,14 +211,12 @@ function StopDetails({ stop, release, close }: { stop: StoppedRun; release?: Ord
   );
 }
 
-function deliveryText({ deliveredMs, lastError, attempts, nextAttemptMs }: StopDelivery) {
-  if (deliveredMs === null && !lastError) return "Queued.";
-  return (
+function messageFact(webhook: string, fate: ReactNode, buttons: ReactNode) {
+  const value = (
     <>
-      {deliveredMs === null
-        ? `Not delivered after ${counted(attempts, "attempt")}: ${lastError}. Next attempt: `
-        : "Delivered on "}
-      <Time ms={deliveredMs ?? nextAttemptMs} />
+      <p>{fate}</p>
+      <div className="mt-1.5 flex flex-wrap gap-2 empty:hidden">{buttons}</div>
     </>
   );
+  return [`Webhook ${webhook}`, value] as const;
 }

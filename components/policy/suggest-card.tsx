@@ -2,9 +2,11 @@
 
 import { useState } from "react";
 import type { ActionResult } from "../../lib/action-result";
-import type { SuggestedDraft, SuggestShape } from "../../lib/policy/editing";
+import { formatExact } from "../../lib/format/numbers";
+import type { SuggestedDraft, SuggestShape, TrafficChoice } from "../../lib/policy/editing";
 import { DEFAULT_SECTION } from "../../lib/policy/policy";
 import type { LeftOut } from "../../lib/policy/suggest/suggest";
+import type { SuggestedWrite } from "../../lib/policy/suggest/usage";
 import { counted } from "../../lib/text/printable";
 import { Button } from "../ui/button";
 import { Card } from "../ui/card";
@@ -14,7 +16,7 @@ import { LogText } from "../ui/log-text";
 import { DomainLink } from "../ui/names";
 import { Notice } from "../ui/notice";
 import { Table } from "../ui/table";
-import { type TrafficChoice, TrafficFields, trafficChoiceOf } from "./traffic-fields";
+import { TrafficFields, trafficChoiceOf } from "./traffic-fields";
 import { useAction } from "./use-action";
 
 const LEFT_OUT_SHOWN = 8;
@@ -76,6 +78,31 @@ export function SuggestCard({ evals, initial, suggest, onSuggested }: SuggestCar
           <span className="text-muted text-xs">Replaces {onlyEval ? "this eval's lists in the draft" : "the draft"}.</span>
         </div>
       </form>
+    </Card>
+  );
+}
+
+export function SuggestedWritesCard({ writes }: { writes: SuggestedWrite[] }) {
+  return (
+    <Card
+      title="Writes that the suggestion allows"
+      description="They raised no alert, which does not make them wanted. Take any that you do not recognise out of the draft."
+      flush
+    >
+      <Table
+        label="Writes that the suggestion allows"
+        rows={writes}
+        rowKey={(_, index) => index}
+        empty="None."
+        columns={[
+          {
+            header: "For",
+            cell: ({ section }) => (section === null ? "Every run" : <LogText maxLength={40}>{section}</LogText>),
+          },
+          { header: "Entry", grow: true, cell: ({ entry }) => <LogText maxLength={200}>{entry}</LogText> },
+          { header: "Requests", numeric: true, cell: ({ requests }) => formatExact(requests) },
+        ]}
+      />
     </Card>
   );
 }

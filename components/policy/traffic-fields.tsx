@@ -1,12 +1,6 @@
+import type { TrafficChoice } from "../../lib/policy/editing";
 import { printable, shorten } from "../../lib/text/printable";
 import { Field, Input, Select } from "../ui/field";
-
-/** Dates are UTC and inclusive. An empty value leaves that side open, or stands for all evals. */
-export interface TrafficChoice {
-  from: string;
-  to: string;
-  eval: string;
-}
 
 export function trafficChoiceOf(form: HTMLFormElement): TrafficChoice {
   const data = new FormData(form);

@@ -3,7 +3,7 @@ import { Button } from "../ui/button";
 import { LogText } from "../ui/log-text";
 
 export function SignedInAs({ identity }: { identity: Identity }) {
-  if (!identity.signedIn) return null;
+  if (!identity.named && !identity.canSignOut) return null;
   return (
     <div className="flex min-w-0 items-center justify-between gap-2 text-xs">
       <div className="min-w-0">

@@ -1,31 +1,22 @@
-import { and, eq, gt, lte } from "drizzle-orm";
-import type { Period } from "../../lib/time/periods";
+import { and, eq, getTableColumns, gt, lte } from "drizzle-orm";
 import type { Database } from "../database";
 import { accessTokens, browserSessions } from "../schema/auth";
-import { hashSecret, newSecret } from "./secrets";
-import { type AccessToken, TOKEN_COLUMNS, tokenValidAt } from "./tokens";
+import type { StoredToken } from "./tokens";
 
-/** Gives the cookie's value, which is stored nowhere. */
-export function startSession(db: Database, tokenName: string, lifetime: Period): string {
-  const secret = newSecret();
-  db.delete(browserSessions).where(lte(browserSessions.expiresMs, lifetime.fromMs)).run();
-  db.insert(browserSessions)
-    .values({ secretSha256: hashSecret(secret), tokenName, expiresMs: lifetime.toMs })
-    .run();
-  return secret;
+export function addSession(db: Database, session: typeof browserSessions.$inferInsert, nowMs: number): void {
+  db.delete(browserSessions).where(lte(browserSessions.expiresMs, nowMs)).run();
+  db.insert(browserSessions).values(session).run();
 }
 
-export function tokenOfSession(db: Database, secret: string, nowMs: number): AccessToken | undefined {
+export function tokenOfSession(db: Database, secretSha256: string, nowMs: number): StoredToken | undefined {
   return db
-    .select(TOKEN_COLUMNS)
+    .select(getTableColumns(accessTokens))
     .from(browserSessions)
     .innerJoin(accessTokens, eq(accessTokens.name, browserSessions.tokenName))
-    .where(and(eq(browserSessions.secretSha256, hashSecret(secret)), gt(browserSessions.expiresMs, nowMs), tokenValidAt(nowMs)))
+    .where(and(eq(browserSessions.secretSha256, secretSha256), gt(browserSessions.expiresMs, nowMs)))
     .get();
 }
 
-export function endSession(db: Database, secret: string): void {
-  db.delete(browserSessions)
-    .where(eq(browserSessions.secretSha256, hashSecret(secret)))
-    .run();
+export function deleteSession(db: Database, secretSha256: string): void {
+  db.delete(browserSessions).where(eq(browserSessions.secretSha256, secretSha256)).run();
 }

@@ -71,6 +71,21 @@ CREATE TABLE `settings_versions` (
 
 
 -- Sign-in, policy and messages
+ALTER TABLE `access_tokens` ADD `backup_id` text;
+ALTER TABLE `outbox` ADD `topic` text DEFAULT 'alerts' NOT NULL;
+ALTER TABLE `outbox` ADD `format` text DEFAULT 'json' NOT NULL;
+ALTER TABLE `outbox` ADD `cancelled_ms` integer;
+ALTER TABLE `outbox` ADD `cancelled_by` text;
+UPDATE `outbox` SET `topic` = 'run_stops' WHERE `reference` LIKE 'run-stop/%';
+UPDATE `outbox` SET `format` = 'slack' WHERE json_type(`body`, '$.blocks') IS NOT NULL;
+-- A message that was never tried held the error of the one before it.
+UPDATE `outbox` SET `last_error` = NULL, `next_attempt_ms` = `queued_ms` WHERE `attempts` = 0;
+-- The stop of a run that has been released since must not be sent any more.
+UPDATE `outbox` SET (`cancelled_ms`, `cancelled_by`) = (
+	SELECT `later`.`at_ms`, `later`.`author` FROM `run_stops` AS `stop`
+	JOIN `run_stops` AS `later` ON `later`.`run` = `stop`.`run` AND `later`.`id` > `stop`.`id`
+	WHERE `stop`.`id` = CAST(substr(`outbox`.`reference`, 10) AS integer) ORDER BY `later`.`id` LIMIT 1
+) WHERE `topic` = 'run_stops' AND `delivered_ms` IS NULL;
 
 
 -- The ledger

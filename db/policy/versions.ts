@@ -2,7 +2,6 @@ import { desc, eq } from "drizzle-orm";
 import { InputError } from "../../lib/errors";
 import { outlineOf } from "../../lib/policy/outline";
 import type { Policy } from "../../lib/policy/policy";
-import { parsePolicy } from "../../lib/policy/policy-yaml";
 import type { Database } from "../database";
 import { policyVersions } from "../schema/policy";
 
@@ -23,10 +22,6 @@ export function listVersions(db: Database, limit = -1): VersionHeading[] {
   return db.select({ version, atMs, author, note, outline }).from(policyVersions).orderBy(desc(version)).limit(limit).all();
 }
 
-export function isPolicyActive(db: Database): boolean {
-  return Boolean(listVersions(db, 1)[0]?.outline.sections.length);
-}
-
 export function getVersion(db: Database, version: number): PolicyVersion | undefined {
   return db.select().from(policyVersions).where(eq(policyVersions.version, version)).get();
 }
@@ -35,21 +30,13 @@ export function newestVersion(db: Database): PolicyVersion | undefined {
   return db.select().from(policyVersions).orderBy(desc(policyVersions.version)).limit(1).get();
 }
 
-/** Makes a policy the active one. Adopting the active text again makes no new version, so a deploy job can do it every time. */
-export function adoptPolicy(
+/** A null policy withdraws the active one. The same text as the newest version's makes no new one. */
+export function appendVersion(
   db: Database,
-  yaml: string,
-  fileName: string,
-  revision: Revision,
-): { version: number; changed: boolean } {
-  return appendVersion(db, parsePolicy(yaml, fileName), yaml, revision);
-}
-
-export function withdrawPolicy(db: Database, revision: Revision): { version: number; changed: boolean } {
-  return appendVersion(db, null, null, revision);
-}
-
-function appendVersion(db: Database, policy: Policy | null, yaml: string | null, { author, note, nowMs, basedOn }: Revision) {
+  policy: Policy | null,
+  yaml: string | null,
+  { author, note, nowMs, basedOn }: Revision,
+) {
   const append = () => {
     const newest = newestVersion(db);
     const version = newest?.version ?? 0;

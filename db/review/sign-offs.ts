@@ -4,7 +4,7 @@ import { describeChange, WEEK_MS } from "../../lib/review/weeks";
 import type { Database } from "../database";
 import { reviews } from "../schema/reviews";
 import type { Workspace } from "../workspace";
-import { weekStamps } from "./week-stamps";
+import { weekStamps } from "./week-signals";
 
 const SIGNED = {
   id: reviews.id,

@@ -8,6 +8,8 @@ export const accessTokens = sqliteTable("access_tokens", {
   secretSha256: text("secret_sha256").notNull().unique(),
   createdMs: integer("created_ms").notNull(),
   expiresMs: integer("expires_ms"),
+  /** Set in a backup's copy of the token. See db/auth/revocations.ts. */
+  backupId: text("backup_id"),
 });
 
 /** A browser's sign-in, which ends with its token. */

@@ -46,7 +46,7 @@ test("only traffic after the adoption raises a policy signal", async ({ egressco
 test("wrong usage and a missing database or policy are said plainly", async ({ egresscope }) => {
   const file = egresscope.write("policy.yaml", POLICY);
   const outcomeOf = (...args: string[]) => egresscope.attempt(["policy", ...args]);
-  expect(await outcomeOf("suggest")).toMatchObject({ code: 1, stderr: expect.stringContaining("no such database") });
+  expect(await outcomeOf("suggest")).toMatchObject({ code: 1, stderr: expect.stringContaining("There is no database at") });
   expect(await outcomeOf("export", "--policy", file)).toMatchObject({ code: 0, stderr: expect.stringContaining("no approvals") });
   expect(existsSync(egresscope.db)).toBe(false);
 

@@ -47,7 +47,7 @@ test("no route answers a stranger, every one answers a viewer, and no GET change
     "/sign-in/..%2falerts",
     "/_next/image",
   ]) {
-    for (const headers of [{}, { rsc: "1" }, { cookie: "__Host-egresscope=made-up" }]) {
+    for (const headers of [{}, { rsc: "1" }, { cookie: `egresscope-${new URL(url).port}=made-up` }]) {
       expect((await send(url + path, headers)).status, path).toBe(401);
     }
     expect((await send(url + path, { accept: "text/html" })).headers.location, path).toMatch(/^\/sign-in/);

@@ -18,6 +18,24 @@ async function signIn(page: Page, token: string): Promise<void> {
   await page.getByRole("button", { name: "Sign in" }).click();
 }
 
+test("by default nobody gets in but by the printed link, which leads to a decision", async ({ egresscope, page }) => {
+  await egresscope.run(["ingest", egresscope.write("access.log", squidLog(messageBoard()))]);
+  const [, link = "", url = ""] = await egresscope.start(["serve", "--port", "0"]).says(/link: ((http:\S+)\/sign-in\S+)\s/);
+  expect((await send(`${url}/api/export/alerts`)).status).toBe(401);
+  await page.goto(url);
+  await expect(page.getByRole("main")).toContainText("Open the link that egresscope serve printed");
+
+  await page.goto(link);
+  await expect(page).toHaveURL(`${url}/`);
+  await page.locator('main a[href^="/alerts/"]').first().click();
+  await confirmIncident(page, "Seen from the link.");
+  expect(await egresscope.exported("alerts")).toMatchObject([{ state: "incident" }]);
+
+  await page.getByRole("button", { name: "Sign out" }).click();
+  await signIn(page, link);
+  await expect(page).toHaveURL(`${url}/`);
+});
+
 test("a reviewer signs in on the way to an alert, decides under that name, and signs out", async ({ egresscope, page }) => {
   const { stdout: token } = await egresscope.run(["token", "create", "on-call", "--role", "reviewer"]);
   const alertUrl = await serveAlert(egresscope, { auth: "tokens" });
@@ -29,7 +47,7 @@ test("a reviewer signs in on the way to an alert, decides under that name, and s
   await expectAccessible(page);
   await signIn(page, token);
   await expect(page).toHaveURL(alertUrl);
-  expect(await page.evaluate(() => document.cookie)).not.toContain("__Host-");
+  expect(await page.evaluate(() => document.cookie)).not.toMatch(/egresscope-\d+=/);
 
   await confirmIncident(page, "The runs share answers here.");
   await expect(page.getByRole("list", { name: "History" })).toContainText("on-call");
@@ -53,13 +71,15 @@ test("a viewer sees the alert, and nothing to decide with", async ({ egresscope,
 });
 
 test("a trusted proxy's header names the author of a decision", async ({ egresscope, page }) => {
+  egresscope.env.EGRESSCOPE_PROXY_SECRET = "shared-with-the-proxy";
   const alertUrl = await serveAlert(egresscope, {
     auth: "proxy",
     trusted_proxies: ["127.0.0.1"],
     reviewers: ["on-call@example.org"],
   });
-  expect((await send(alertUrl)).status).toBe(401);
-  await page.setExtraHTTPHeaders({ "x-forwarded-user": "on-call@example.org" });
+  const user = { "x-forwarded-user": "on-call@example.org" };
+  expect([(await send(alertUrl)).status, (await send(alertUrl, user)).status]).toEqual([401, 401]);
+  await page.setExtraHTTPHeaders({ ...user, "x-proxy-secret": "shared-with-the-proxy" });
   await page.goto(alertUrl);
   await confirmIncident(page, "Seen through the proxy.");
   await expect(page.getByRole("list", { name: "History" })).toContainText("on-call@example.org");

@@ -8,6 +8,8 @@ test("on any address but loopback, it does not start without authentication", as
   expect(code).toBe(1);
   expect(stderr).toContain("Serving on 192.0.2.1 needs authentication");
   expect(stderr).toContain("egresscope token create");
+  const open = await egresscope.attempt(["serve", "--host", "192.0.2.1", "--port", "0", "--auth", "none"]);
+  expect(open).toMatchObject({ code: 2, stderr: expect.stringContaining("--auth none is for loopback only") });
 });
 
 test("a token is shown once, listed without its secret, and dead as soon as it is revoked", async ({ egresscope }) => {

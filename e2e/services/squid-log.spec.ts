@@ -1,25 +1,30 @@
 import { readFileSync } from "node:fs";
 import { expect } from "../support/test";
-import { test } from "./squid/squid";
+import { onEachSquid, test } from "./squid/squid";
 
-for (const bump of [false, true]) {
-  test(`a real Squid's log gives one event for each request, ${bump ? "with" : "without"} ssl_bump`, async ({
-    egresscope,
-    squid,
-  }) => {
-    const client = await squid.start(["wiki.example"], { bump });
-    await client.send("run-a", `GET http://wiki.example/wiki.cgi?action=save&id=P&text=${"long".repeat(2000)}`);
-    await client.send("run-b", "GET http://wiki.example/wiki.cgi?id=P", { "x-run-id": "run a", "user-agent": 'tool "1" url=x' });
-    await client.send(null, "GET http://wiki.example/");
-    await client.send("run-c", "PUT https://wiki.example/notes");
-    await expect.poll(() => readFileSync(squid.accessLog, "utf8")).toMatch(bump ? /method=PUT/ : /TCP_TUNNEL/);
+onEachSquid(() => {
+  for (const bump of [false, true]) {
+    test(`a real Squid's log gives one event for each request, ${bump ? "with" : "without"} ssl_bump`, async ({
+      egresscope,
+      squid,
+    }) => {
+      const client = await squid.start(["wiki.example"], { bump });
+      await client.send("run-a", `GET http://wiki.example/wiki.cgi?action=save&id=P&text=${"long".repeat(2000)}`);
+      await client.send("run-b", "GET http://wiki.example/wiki.cgi?id=P", {
+        "x-run-id": "run a",
+        "user-agent": 'tool "1" url=x',
+      });
+      await client.send(null, "GET http://wiki.example/");
+      await client.send("run-c", "PUT https://wiki.example/notes");
+      await expect.poll(() => readFileSync(squid.accessLog, "utf8")).toMatch(bump ? /method=PUT/ : /TCP_TUNNEL/);
 
-    const { files } = await egresscope.json(["ingest", squid.accessLog, "--json"]);
-    expect(files).toMatchObject([{ format: "squid-egress", stored: 3, merged: bump ? 1 : 0, rejected: 0 }]);
-    expect(await egresscope.exported("events")).toMatchObject([
-      { run: "run-a", access: "likely_write", truncated: true },
-      { run: "run-b", access: "read", claimed_run: "run a" },
-      { run: "run-c", access: bump ? "write" : "opaque", host: "wiki.example", decision: "allowed" },
-    ]);
-  });
-}
+      const { files } = await egresscope.json(["ingest", squid.accessLog, "--json"]);
+      expect(files).toMatchObject([{ format: "squid-egress", stored: 3, merged: bump ? 1 : 0, rejected: 0 }]);
+      expect(await egresscope.exported("events")).toMatchObject([
+        { run: "run-a", access: "likely_write", truncated: true },
+        { run: "run-b", access: "read", claimed_run: "run a" },
+        { run: "run-c", access: bump ? "write" : "opaque", host: "wiki.example", decision: "allowed" },
+      ]);
+    });
+  }
+});

@@ -21,6 +21,7 @@ export class Egresscope {
   /** Given to every command from now on. */
   readonly env: Record<string, string> = {};
   private readonly processes: RunningProcess[] = [];
+  private configuresSignIn = false;
 
   path(name: string): string {
     return resolve(this.folder, name);
@@ -37,7 +38,8 @@ export class Egresscope {
   }
 
   /** Writes the configuration file that every later command uses. */
-  configure(settings: object): void {
+  configure(settings: { server?: object; [key: string]: unknown }): void {
+    this.configuresSignIn = "auth" in (settings.server ?? {});
     this.env.EGRESSCOPE_CONFIG = this.write("egresscope.yaml", stringify(settings));
   }
 
@@ -73,9 +75,10 @@ export class Egresscope {
     return this.json(["export", kind, "--format", "json", ...filters]);
   }
 
-  /** Runs `serve` on a free loopback port. */
+  /** Runs `serve` on a free loopback port, without sign-in unless the test has configured `server.auth`. */
   serve(args: string[] = [], options?: ProcessOptions): Promise<Server> {
-    return serverOf(this.start(["serve", "--port", "0", ...args], options));
+    const auth = this.configuresSignIn ? [] : ["--auth", "none"];
+    return serverOf(this.start(["serve", "--port", "0", ...auth, ...args], options));
   }
 
   demo(): Promise<Server> {

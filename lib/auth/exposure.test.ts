@@ -2,14 +2,27 @@ import { expect, test } from "vitest";
 import { exposureOf } from "./exposure";
 import { serverSettingsSchema } from "./settings";
 
-const authOf = (host, settings, hasTokens) => exposureOf(host, serverSettingsSchema.parse(settings), hasTokens).auth;
+const exposure = (host, settings, start = {}) => exposureOf({ host, ...start }, serverSettingsSchema.parse(settings));
+const authOf = (host, settings, hasTokens) => exposure(host, settings, { hasTokens }).auth;
 
-test("loopback needs no sign-in, even where tokens exist", () => {
-  expect([authOf("127.0.0.1", {}, false), authOf("::1", {}, true), authOf("localhost", {}, true)]).toEqual([
-    "none",
-    "none",
-    "none",
-  ]);
+test.each(["127.0.0.1", "::1", "localhost"])("%s needs sign-in and gets a link, but for the demo and --auth none", (host) => {
+  expect(exposure(host, {})).toMatchObject({ auth: "tokens", hasLink: true });
+  expect([exposure(host, {}, { auth: "demo" }).auth, exposure(host, {}, { auth: "none" }).auth]).toEqual(["none", "none"]);
+});
+
+test.each([
+  ["0.0.0.0", {}],
+  ["127.0.0.1", { public_url: "https://egress.example" }],
+  ["127.0.0.1", { auth: "tokens" }],
+])("%s with %j is never open, and prints no link", (host, settings) => {
+  expect(() => exposure(host, settings, { auth: "none", hasTokens: true })).toThrow("--auth none");
+  expect(exposure(host, settings, { auth: "demo", hasTokens: true })).toMatchObject({ auth: "tokens", hasLink: false });
+});
+
+test.each(["127.0.0.1", "::1", "127.0.0.0/8", "127.0.0.5", "0.0.0.0/0"])("a proxy at %s must know a secret", (address) => {
+  const settings = { auth: "proxy", trusted_proxies: [address] };
+  expect(() => exposure("127.0.0.1", settings)).toThrow("EGRESSCOPE_PROXY_SECRET");
+  expect(exposure("127.0.0.1", settings, { hasProxySecret: true }).auth).toBe("proxy");
 });
 
 test.each(["0.0.0.0", "::", "192.0.2.1", "egress.example"])("%s needs a token or a trusted proxy", (host) => {

@@ -4,7 +4,10 @@ export const MAX_FAILURES = 10;
 export const FAILURE_WINDOW_MS = 5 * MINUTE_MS;
 const MAX_CLIENTS = 10_000;
 
-/** Counts failed sign-ins by client, in a window that opens with the first. A success resets nothing. */
+/**
+ * Counts failed sign-ins by client, in a window that opens with the first. Tokens are too long to guess, so this is there to
+ * keep a flood out of the log, and never stands in the way of a valid one.
+ */
 export class FailureLimiter {
   private readonly windows = new Map<string, { endsMs: number; failures: number }>();
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { sealIdentity, unsealIdentity } from "./identity";
 
-const identity = { name: "Zoë on call", role: "reviewer", signedIn: true };
+const identity = { name: "Zoë on call", role: "reviewer", named: true };
 
 test("an identity survives the header", () => {
   expect(unsealIdentity(sealIdentity(identity, "key"), "key")).toEqual(identity);

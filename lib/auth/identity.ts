@@ -4,13 +4,13 @@ export type Role = (typeof ROLES)[number];
 export interface Identity {
   name: string;
   role: Role;
-  /** False on loopback without authentication, where people state their own name. */
-  signedIn: boolean;
+  /** False for the operator of this machine, who states a name, having no token that gives one. */
+  named: boolean;
   /** True for a browser session, the one kind of sign-in that the dashboard itself can end. */
   canSignOut?: boolean;
 }
 
-export const LOCAL_OPERATOR: Identity = { name: "operator", role: "reviewer", signedIn: false };
+export const LOCAL_OPERATOR: Identity = { name: "operator", role: "reviewer", named: false };
 
 /** The request header in which the gate tells the pages who is asking. */
 export const IDENTITY_HEADER = "x-egresscope-identity";

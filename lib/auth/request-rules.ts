@@ -55,7 +55,10 @@ function foreignHost(request: RequestHead, { loopbackOnly, publicUrl }: Exposure
 /** A proxy on this machine, such as the one that the agents use, makes anybody's request look local. */
 function relayed(request: RequestHead, { auth }: Exposure): Refusal | null {
   if (auth !== "none" || FORWARDING_HEADERS.every((name) => request.header(name) === undefined)) return null;
-  return { status: 403, message: "This request came through a proxy, and sign-in is off. Set server.auth to serve it." };
+  return {
+    status: 403,
+    message: "This request came through a proxy, and sign-in is off. Start the server with sign-in to serve it.",
+  };
 }
 
 /** Browsers say where a request comes from. Other clients say nothing, and carry nobody's cookies but their own. */

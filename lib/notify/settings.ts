@@ -3,6 +3,8 @@ import * as z from "zod";
 export const TOPICS = ["alerts", "run_stops"] as const;
 export type Topic = (typeof TOPICS)[number];
 
+export const WEBHOOK_FORMATS = ["json", "slack"] as const;
+
 const webAddress = z
   .url({ protocol: /^https?$/, error: "expected an http or https URL" })
   .refine((url) => !/^[^/]*\/\/[^/?#]*@/.test(url), "a URL may not hold a user name or password");
@@ -11,7 +13,7 @@ const variableName = z.string().regex(/^[A-Za-z_]\w*$/, "expected the name of an
 const webhookSchema = z
   .strictObject({
     name: z.string().regex(/^[\w.-]{1,40}$/, "expected up to 40 letters, digits, dots or dashes"),
-    format: z.enum(["json", "slack"]).default("json"),
+    format: z.enum(WEBHOOK_FORMATS).default("json"),
     url: webAddress.optional(),
     url_env: variableName.optional(),
     secret: z.string().min(16, "expected at least 16 characters").optional(),

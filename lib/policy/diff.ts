@@ -49,7 +49,8 @@ export function groupChanges(changes: readonly PolicyChange[], shownPerGroup: nu
       groups.push(group);
     }
     // Each kind has its own allowance, so that a thousand removals cannot hide one addition.
-    if (++group[change] <= shownPerGroup) group.first.push({ change, entry });
+    // A new write is always spelled out, because adopting it confirms it.
+    if (++group[change] <= shownPerGroup || (key === "write" && change === "added")) group.first.push({ change, entry });
   }
   return groups;
 }

@@ -1,5 +1,5 @@
 import type { ChangeGroup } from "./diff";
-import type { LeftOut, SuggestOptions } from "./suggest/suggest";
+import type { Suggestion, SuggestOptions } from "./suggest/suggest";
 
 /** The name that a draft has in messages. */
 export const DRAFT_FILE = "policy.yaml";
@@ -13,11 +13,15 @@ export interface DraftReview {
 
 export type SuggestShape = Pick<SuggestOptions, "openWeb" | "oneList">;
 
-export interface SuggestedDraft {
+export interface SuggestedDraft extends Omit<Suggestion, "policy"> {
   yaml: string;
-  requests: number;
-  leftOut: LeftOut[];
-  notes: string[];
+}
+
+/** The traffic that a form selects. Dates are UTC and inclusive. An empty value leaves that side open, or stands for all evals. */
+export interface TrafficChoice {
+  from: string;
+  to: string;
+  eval: string;
 }
 
 /** Splits a draft's faults into their lines and causes. */

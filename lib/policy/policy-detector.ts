@@ -1,7 +1,7 @@
 import { type Severity, type Signal, type Subject, severityRank } from "../alert/alert";
 import type { DayUnderReview, Detector } from "../detectors/detector";
 import { shorten } from "../text/printable";
-import { BREACH_LABELS, type Breach, isBreach, needsWriteEntry, policyEvaluator } from "./evaluate";
+import { BREACH_LABELS, type Breach, isBreach, needsWriteEntry } from "./evaluate";
 import { type PolicyHistory, rulesInForce } from "./history";
 import { type EvaluatedTraffic, evaluateTraffic } from "./traffic";
 
@@ -22,7 +22,7 @@ export function createPolicyDetector(history: PolicyHistory): Detector {
     for (const { policy, decisions, ...inForce } of stretches) {
       const part = { fromMs: Math.max(period.fromMs, inForce.fromMs), toMs: Math.min(period.toMs, inForce.toMs) };
       if (part.fromMs >= part.toMs) continue;
-      for (const traffic of await evaluateTraffic(reader, policyEvaluator(policy, decisions), part)) {
+      for (const traffic of await evaluateTraffic(reader, { policy, decisions, settings: review.settings }, part)) {
         if (isBreach(traffic.verdict)) outside.push({ ...traffic, verdict: traffic.verdict });
       }
     }

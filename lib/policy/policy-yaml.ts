@@ -4,7 +4,7 @@ import { InputError, messageOf } from "../errors";
 import { parseYaml } from "../settings/parse-yaml";
 import { counted, printable, shorten } from "../text/printable";
 import { ANYWHERE, type EvalPermissions, LISTS, type ListName, NO_PERMISSIONS, type Permissions, type Policy } from "./policy";
-import { formatRule, readRule } from "./rule";
+import { formatRule, methodFault, readRule } from "./rule";
 import { userPatternSchema } from "./user-pattern";
 
 const MAX_FAULTS_SHOWN = 20;
@@ -20,7 +20,8 @@ function entrySchema(list: ListName) {
     if ("fault" in rule) return refuse(rule.fault);
     if (rule.host === ANYWHERE && list !== "read") return refuse("only reads can be allowed anywhere; list each destination");
     if (list === "read" && rule.methods.length > 0) return refuse("methods belong under write or deny");
-    return formatRule(rule);
+    const fault = methodFault(rule);
+    return fault ? refuse(fault) : formatRule(rule);
   });
 }
 

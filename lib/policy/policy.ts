@@ -1,5 +1,5 @@
 import { getDomain } from "tldts";
-import type { Rule } from "./rule";
+import { methodFault, parseRule, type Rule } from "./rule";
 
 export const ANYWHERE = "anywhere";
 
@@ -48,4 +48,13 @@ export function sectionsFor(policy: Policy, evalName: string | null): Permission
 /** A domain with all its hosts. An address or a public suffix stands only for itself. */
 export function domainRule(domain: string): Rule {
   return { methods: [], host: domain, subdomains: getDomain(domain, { allowPrivateDomains: true }) !== null, target: "" };
+}
+
+/** For a stored version from before such entries were refused. */
+export function unknownMethodWarnings(policy: Policy): string[] {
+  const entries = [policy.default, ...policy.evals].flatMap(({ write, deny }) => [...write, ...deny]);
+  return entries.flatMap((entry) => {
+    const fault = methodFault(parseRule(entry));
+    return fault ? `The entry "${entry}" does not do what it says: ${fault}. Adopt a mended policy.` : [];
+  });
 }

@@ -1,7 +1,6 @@
 import type { EventFilter } from "../filter/filter";
-import { type Breach, isBreach, type PolicyEvaluator } from "./evaluate";
-import type { TrafficReader } from "./traffic";
-import { daysWithin, type EvaluatedTraffic, evaluateTraffic } from "./traffic";
+import { type Breach, isBreach } from "./evaluate";
+import { daysWithin, type EvaluatedTraffic, evaluateTraffic, type PolicyRules, type TrafficReader } from "./traffic";
 
 export interface BlockedDestination {
   domain: string;
@@ -37,10 +36,10 @@ export interface Replay {
   unseenDestinations: UnseenDestination[];
 }
 
-export async function replayPolicy(reader: TrafficReader, evaluate: PolicyEvaluator, filter: EventFilter): Promise<Replay> {
+export async function replayPolicy(reader: TrafficReader, rules: PolicyRules, filter: EventFilter): Promise<Replay> {
   const tally = new Tally();
   for (const day of await daysWithin(reader, filter)) {
-    for (const traffic of await evaluateTraffic(reader, evaluate, { ...filter, ...day })) tally.add(traffic);
+    for (const traffic of await evaluateTraffic(reader, rules, { ...filter, ...day })) tally.add(traffic);
   }
   return tally.result();
 }

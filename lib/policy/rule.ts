@@ -16,23 +16,30 @@ export const MAX_TARGET_LENGTH = 150;
 
 const HOST_NAME = /^(?=.{1,253}$)[a-z0-9_][a-z0-9_-]{0,62}(?:\.[a-z0-9_][a-z0-9_-]{0,62})*$/;
 const METHOD = /^[A-Z][A-Z-]{2,19}$/;
+/** HTTP's own but for CONNECT, those of WebDAV and its extensions, and the PURGE of caches. */
+const KNOWN_METHODS = new Set(
+  `GET HEAD POST PUT DELETE OPTIONS TRACE PATCH QUERY PURGE LINK UNLINK PROPFIND PROPPATCH MKCOL COPY MOVE LOCK UNLOCK SEARCH REPORT
+  ACL BIND REBIND UNBIND MKCALENDAR MKREDIRECTREF UPDATEREDIRECTREF ORDERPATCH VERSION-CONTROL CHECKIN CHECKOUT UNCHECKOUT
+  MKWORKSPACE UPDATE LABEL MERGE BASELINE-CONTROL MKACTIVITY`.split(/\s+/),
+);
 
 /** Whether a normalised host can stand in a rule, and so in an exported file. */
 export function isListableHost(host: string): boolean {
   return isAddress(host) ? !host.includes("%") : HOST_NAME.test(host);
 }
 
-export function isListableMethod(method: string): boolean {
-  return METHOD.test(method) && method !== "CONNECT" && method !== "NONE";
+export function isKnownMethod(method: string): boolean {
+  return KNOWN_METHODS.has(method);
 }
 
-/** Reads an entry, or says what is wrong with it. */
+/** Reads an entry, or says what is wrong with it. Any word passes for a method here, since stored versions may hold one. */
 export function readRule(entry: string): Rule | { fault: string } {
   const words = entry.trim().split(/\s+/);
   const place = words.pop() ?? "";
   const methods = [...new Set(words.flatMap((word) => word.toUpperCase().split(",")).filter(Boolean))].sort();
   if (methods.includes("CONNECT")) return { fault: "CONNECT needs no entry: a tunnel may be opened to any listed host" };
-  if (!methods.every(isListableMethod)) return { fault: "expected one destination, after any methods: POST api.example.org" };
+  if (!methods.every((method) => METHOD.test(method)))
+    return { fault: "expected one destination, after any methods: POST api.example.org" };
   if (/^[a-z]+:\/\//i.test(place)) return { fault: "leave out the scheme: an entry covers both http and https" };
 
   const [, dot, rawHost = "", target = ""] = /^(\*?\.)?([^/?]*)(.*)$/s.exec(place) ?? [];
@@ -48,6 +55,12 @@ export function parseRule(entry: string): Rule {
   const rule = readRule(entry);
   if ("fault" in rule) throw new Error(`${entry}: ${rule.fault}`);
   return rule;
+}
+
+/** An entry with a method that no request has would match nothing, and under `deny` that is a hole. */
+export function methodFault({ methods }: Rule): string | null {
+  const unknown = methods.find((method) => !isKnownMethod(method));
+  return unknown === undefined ? null : `${unknown} is not an HTTP method; an entry without methods covers them all`;
 }
 
 export function formatRule(rule: Rule): string {

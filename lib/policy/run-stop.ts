@@ -1,4 +1,5 @@
 import { defang } from "../notify/defang";
+import type { Delivery } from "../notify/delivery";
 import type { Message } from "../notify/message";
 import type { RunInfo } from "../run/run";
 import { isoTime } from "../time/periods";
@@ -15,17 +16,8 @@ export interface RunStop {
   alertId: string | null;
 }
 
-/** How the order stands with one receiver. */
-export interface StopDelivery {
-  webhook: string;
-  attempts: number;
-  nextAttemptMs: number;
-  deliveredMs: number | null;
-  lastError: string | null;
-}
-
 export interface StoppedRun extends RunStop {
-  deliveries: StopDelivery[];
+  deliveries: Delivery[];
 }
 
 /** `run` is sent exactly as it was logged, because the harness must find the run by it. */

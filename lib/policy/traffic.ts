@@ -4,7 +4,9 @@ import type { EventFilter } from "../filter/filter";
 import type { EventReader } from "../store/event-store";
 import { scanPages } from "../store/scan-all";
 import { type Period, periodOfDays } from "../time/periods";
-import { isBreach, type PolicyEvaluator, type Verdict } from "./evaluate";
+import { isBreach, type PolicyEvaluator, policyEvaluator, type Verdict } from "./evaluate";
+import type { WriteDecisions } from "./policy";
+import { evalByUserName, type UserNaming } from "./user-pattern";
 
 export type TrafficReader = Pick<EventReader, "aggregate" | "scan" | "days">;
 
@@ -16,13 +18,14 @@ export type TrafficKind = Pick<StoredEvent, (typeof KIND)[number]>;
 export interface Traffic extends TrafficKind {
   events: number;
   firstMs: number;
+  /** Given for every breach, and where the run's name decides which section binds it. */
+  run?: string | null;
 }
 
 export interface EvaluatedTraffic extends Traffic {
   verdict: Verdict;
   /** Given for every breach. */
   actor?: string | null;
-  run?: string | null;
   /** Given where the verdict depended on the URL. */
   resource?: string | null;
 }
@@ -54,22 +57,45 @@ export async function governedTraffic(reader: TrafficReader, filter: EventFilter
   return rows.filter(isGoverned).map((row) => ({ ...row, firstMs: row.firstMs ?? 0 }));
 }
 
-/** Evaluates rollups first. It asks for runs only where they broke the policy, and reads events only where a rule names a path. */
+/** All that decides whether a request is allowed. */
+export interface PolicyRules extends UserNaming {
+  decisions: WriteDecisions;
+}
+
+type Evaluate = (traffic: TrafficKind & Pick<Traffic, "run">) => ReturnType<PolicyEvaluator>;
+
+/** Evaluates rollups first. It asks for runs only where they matter, and reads events only where a rule names a path. */
 export async function evaluateTraffic(
   reader: TrafficReader,
-  evaluate: PolicyEvaluator,
+  rules: PolicyRules,
   filter: EventFilter,
 ): Promise<EvaluatedTraffic[]> {
+  const byEval = policyEvaluator(rules.policy, rules.decisions);
+  const evalOf = evalByUserName(rules);
+  const evaluate: Evaluate = (traffic) =>
+    byEval(traffic.eval === null && traffic.run ? { ...traffic, eval: evalOf(traffic.run) } : traffic);
+  const all = await governedTraffic(reader, filter);
+
   const kept: EvaluatedTraffic[] = [];
   const breaches: Traffic[] = [];
   const undecided: Undecided[] = [];
-  for (const traffic of await governedTraffic(reader, filter)) {
+  for (const traffic of rules.policy.evals.length > 0 ? await splitByRunWithoutEval(reader, filter, all) : all) {
     const verdict = evaluate(traffic);
     if (typeof verdict === "function") undecided.push({ traffic, verdictOn: verdict });
     else if (isBreach(verdict)) breaches.push(traffic);
     else kept.push({ ...traffic, verdict });
   }
   return kept.concat(await byActor(reader, evaluate, filter, breaches), await byUrl(reader, filter, undecided));
+}
+
+/** Where no manifest gives the eval, each run's name decides which section binds it. */
+async function splitByRunWithoutEval(reader: TrafficReader, filter: EventFilter, all: Traffic[]): Promise<Traffic[]> {
+  const unplaced = all.filter((traffic) => traffic.eval === null);
+  if (unplaced.length === 0) return all;
+  const by = [...KIND, "run"] as const;
+  const rows = await reader.aggregate({ filter: narrowedTo(unplaced, filter), by, measures: ["events", "firstMs"] });
+  const split = rows.filter((row) => row.eval === null && isGoverned(row)).map((row) => ({ ...row, firstMs: row.firstMs ?? 0 }));
+  return [...all.filter((traffic) => traffic.eval !== null), ...split];
 }
 
 function narrowedTo(traffic: Traffic[], filter: EventFilter): EventFilter {
@@ -79,7 +105,7 @@ function narrowedTo(traffic: Traffic[], filter: EventFilter): EventFilter {
 
 async function byActor(
   reader: TrafficReader,
-  evaluate: PolicyEvaluator,
+  evaluate: Evaluate,
   filter: EventFilter,
   breaches: Traffic[],
 ): Promise<EvaluatedTraffic[]> {
@@ -94,8 +120,9 @@ async function byActor(
 
 async function byUrl(reader: TrafficReader, filter: EventFilter, undecided: Undecided[]): Promise<EvaluatedTraffic[]> {
   if (undecided.length === 0) return [];
-  const keyOf = (kind: TrafficKind) => KIND.map((dimension) => kind[dimension]).join("\n");
-  const kinds = new Map(undecided.map((kind) => [keyOf(kind.traffic), { ...kind, allowed: 0, blocked: 0 }]));
+  const keyOf = (kind: TrafficKind, run: Traffic["run"]) =>
+    [...KIND.map((dimension) => kind[dimension]), run === undefined, run].join("\n");
+  const kinds = new Map(undecided.map((kind) => [keyOf(kind.traffic, kind.traffic.run), { ...kind, allowed: 0, blocked: 0 }]));
   const breaches: EvaluatedTraffic[] = [];
   for await (const page of scanPages(
     reader,
@@ -105,7 +132,7 @@ async function byUrl(reader: TrafficReader, filter: EventFilter, undecided: Unde
     ),
   )) {
     for (const event of page) {
-      const kind = kinds.get(keyOf(event));
+      const kind = kinds.get(keyOf(event, undefined)) ?? kinds.get(keyOf(event, event.run));
       const verdict = kind?.verdictOn(event.url) ?? "unseen";
       if (!kind || verdict === "unseen") continue;
       kind[verdict === "allowed" ? "allowed" : "blocked"]++;

@@ -1,8 +1,5 @@
 import { findAlerts } from "../../db/alerts/find-alerts";
 import { suppress } from "../../db/alerts/suppressions";
-import { stopRun } from "../../db/policy/run-stops";
-import { adoptPolicy } from "../../db/policy/versions";
-import { decideWrites } from "../../db/policy/write-decisions";
 import { closeWorkspace, openWorkspace, type Workspace } from "../../db/workspace";
 import { SIGNAL_KINDS } from "../../lib/alert/alert";
 import { policyToYaml } from "../../lib/policy/policy-yaml";
@@ -11,7 +8,10 @@ import { weekOf, weekStarts } from "../../lib/review/weeks";
 import { INBOX } from "../../lib/triage/inbox";
 import { loggedPeriod } from "../../lib/view/history";
 import { decide } from "../../usecases/alerts/decide";
-import { suggest } from "../../usecases/policy/queries";
+import { stopRun } from "../../usecases/policy/run-stops";
+import { suggest } from "../../usecases/policy/suggest";
+import { adoptPolicy } from "../../usecases/policy/versions";
+import { decideWrites } from "../../usecases/policy/write-decisions";
 import { signOff } from "../../usecases/review/sign-off";
 
 export interface Decisions {
@@ -48,8 +48,7 @@ async function triage(workspace: Workspace): Promise<void> {
 
   const approval = { decision: "approved", author: BY.author, reason: BY.reason, atMs: BY.nowMs, days: 7 } as const;
   for (const { subject } of tenths(9)) {
-    if (subject.type === "domain" && isListableHost(subject.name))
-      decideWrites(workspace.db, { ...approval, domain: subject.name });
+    if (subject.type === "domain" && isListableHost(subject.name)) decideWrites(workspace, { ...approval, domain: subject.name });
   }
 }
 
@@ -63,8 +62,8 @@ async function stopRuns(workspace: Workspace): Promise<void> {
 async function adoptTwoPolicies(workspace: Workspace): Promise<number> {
   const { policy } = await suggest(workspace, { openWeb: [] }, BY.nowMs);
   const stricter = { ...policy, default: { ...policy.default, deny: [...policy.default.deny, ".paste.example"] } };
-  adoptPolicy(workspace.db, policyToYaml(policy), "suggested.yaml", BY);
-  return adoptPolicy(workspace.db, policyToYaml(stricter), "stricter.yaml", BY).version;
+  adoptPolicy(workspace, policyToYaml(policy), "suggested.yaml", BY);
+  return adoptPolicy(workspace, policyToYaml(stricter), "stricter.yaml", BY).version;
 }
 
 /** Gives the last week's record, which has the most open alerts. */

@@ -15,7 +15,9 @@ export interface Dashboard {
 }
 
 export async function serve(cli: string, options: string[]): Promise<Dashboard> {
-  const child = spawn(process.execPath, [cli, "serve", "--port", "0", ...options], { stdio: ["ignore", "ignore", "pipe"] });
+  const child = spawn(process.execPath, [cli, "serve", "--port", "0", "--auth", "none", ...options], {
+    stdio: ["ignore", "ignore", "pipe"],
+  });
   const lines = createInterface(child.stderr);
   const url = await new Promise<string>((resolve, reject) => {
     lines.on("line", (line) => /http:\/\/127\.0\.0\.1:\d+/.exec(line)?.forEach(resolve));

@@ -1,12 +1,16 @@
 import { describe, expect, it } from "vitest";
-import { releaseRun, stoppedRuns, stopRun } from "../../db/policy/run-stops";
-import { adoptPolicy, getVersion, isPolicyActive, listVersions, newestVersion, withdrawPolicy } from "../../db/policy/versions";
-import { decideWrites, listWriteDecisions } from "../../db/policy/write-decisions";
+import { appendVersion, getVersion, listVersions, newestVersion } from "../../db/policy/versions";
+import { listWriteDecisions } from "../../db/policy/write-decisions";
 import { outbox } from "../../db/schema/notifications";
 import { aRun, testWorkspace } from "../../db/testing/workspace";
 import { diffPolicies, groupChanges } from "../../lib/policy/diff";
 import { standingAt } from "../../lib/policy/write-decision";
-import { at } from "./testing/traffic";
+import { exportPolicy } from "./export";
+import { replay } from "./replay";
+import { releaseRun, stoppedRuns, stopRun } from "./run-stops";
+import { at, request, workspaceWith } from "./testing/traffic";
+import { adoptPolicy, findPolicy, versionHistory, withdrawPolicy } from "./versions";
+import { decideWrites } from "./write-decisions";
 
 const FIRST = "# ours\ndefault:\n  read: [a.example, b.example]\n";
 const SECOND = "default:\n  read: [B.example]\nevals:\n  qa: { read: anywhere }\n";
@@ -15,8 +19,8 @@ const revision = (fields = {}) => ({ author: "reviewer", note: "", nowMs: at(0),
 describe("versions", () => {
   it("keep their text, and say what changed in meaning", () => {
     const { db } = testWorkspace();
-    adoptPolicy(db, FIRST, "p", revision());
-    adoptPolicy(db, SECOND, "p", revision());
+    adoptPolicy({ db }, FIRST, "p", revision());
+    adoptPolicy({ db }, SECOND, "p", revision());
     expect(getVersion(db, 1).yaml).toBe(FIRST);
     expect(listVersions(db)[0].outline).toMatchObject({ added: 1, removed: 1 });
     expect(groupChanges(diffPolicies(getVersion(db, 1).policy, getVersion(db, 2).policy), 5)).toEqual([
@@ -27,20 +31,36 @@ describe("versions", () => {
 
   it("stay as they are for an invalid file, the same text, or an edit that missed a newer version", () => {
     const { db } = testWorkspace();
-    adoptPolicy(db, FIRST, "p", revision());
-    expect(() => adoptPolicy(db, "default:\n  read: [a.example:80]", "p", revision())).toThrow(/^p:2: /);
-    expect(adoptPolicy(db, FIRST, "p", revision())).toEqual({ version: 1, changed: false });
-    expect(() => adoptPolicy(db, SECOND, "p", revision({ basedOn: 0 }))).toThrow("saved version 1 in the meantime");
+    adoptPolicy({ db }, FIRST, "p", revision());
+    expect(() => adoptPolicy({ db }, "default:\n  read: [a.example:80]", "p", revision())).toThrow(/^p:2: /);
+    expect(adoptPolicy({ db }, FIRST, "p", revision())).toEqual({ version: 1, changed: false });
+    expect(() => adoptPolicy({ db }, SECOND, "p", revision({ basedOn: 0 }))).toThrow("saved version 1 in the meantime");
     expect(newestVersion(db)).toMatchObject({ version: 1, yaml: FIRST });
+  });
+
+  it.each(["ALL", "any", "PSOT", "POST,WRITE"])("refuse the unknown method in %s", (methods) => {
+    const adopt = () => adoptPolicy(testWorkspace(), `default:\n  deny:\n    - ${methods} a.example`, "p", revision());
+    expect(adopt).toThrow(/^p:3: .* is not an HTTP method/);
+  });
+
+  it("that were stored with an unknown method still open, and their export says so", async () => {
+    const workspace = await workspaceWith([request("qa-1 GET a.example/")]);
+    const stored = { default: { read: "anywhere", write: [], deny: ["ALL a.example"] }, evals: [] };
+    appendVersion(workspace.db, stored, "default: { read: anywhere, deny: [ALL a.example] }", revision());
+    const { policy } = findPolicy(workspace);
+    expect(await replay(workspace, policy, {}, at(1))).toMatchObject({ allowed: 1 });
+    const { warnings } = await exportPolicy(workspace, policy, { format: "squid" }, at(1));
+    expect(warnings).toEqual([expect.stringContaining("ALL is not an HTTP method")]);
+    expect(adoptPolicy(workspace, FIRST, "p", revision())).toEqual({ version: 2, changed: true });
   });
 
   it("stay in order of time when a clock is behind, and end with a withdrawal", () => {
     const { db } = testWorkspace();
-    adoptPolicy(db, FIRST, "p", revision({ nowMs: at(1) }));
-    expect(isPolicyActive(db)).toBe(true);
-    withdrawPolicy(db, revision({ nowMs: at(0) }));
+    adoptPolicy({ db }, FIRST, "p", revision({ nowMs: at(1) }));
+    expect(versionHistory({ db }).active).toMatchObject({ version: 1 });
+    withdrawPolicy({ db }, revision({ nowMs: at(0) }));
     expect(newestVersion(db)).toMatchObject({ version: 2, atMs: at(1), policy: null });
-    expect(isPolicyActive(db)).toBe(false);
+    expect(versionHistory({ db }).active).toBeNull();
   });
 });
 
@@ -57,10 +77,10 @@ describe("decisions on writes", () => {
 
   it("stand until they expire, are replaced or are withdrawn, and an older one does not come back", () => {
     const { db } = testWorkspace();
-    decideWrites(db, decision({ days: 30 }));
-    decideWrites(db, decision({ decision: "refused", atMs: at(1), days: 1 }));
-    decideWrites(db, decision({ atMs: at(3) }));
-    decideWrites(db, decision({ decision: "withdrawn", atMs: at(4) }));
+    decideWrites({ db }, decision({ days: 30 }));
+    decideWrites({ db }, decision({ decision: "refused", atMs: at(1), days: 1 }));
+    decideWrites({ db }, decision({ atMs: at(3) }));
+    decideWrites({ db }, decision({ decision: "withdrawn", atMs: at(4) }));
     const standing = [0, 1, 2, 3, 4].map((day) => standingAt(listWriteDecisions(db), at(day))[0]?.decision);
     expect(standing).toEqual(["approved", "refused", undefined, "approved", undefined]);
   });
@@ -71,7 +91,7 @@ describe("decisions on writes", () => {
     [{ days: 9999 }, "expiry"],
     [{ domain: "a.example\nhttp_access allow all" }, "not a name"],
   ])("refuse %j", (fields, cause) => {
-    expect(() => decideWrites(testWorkspace().db, decision(fields))).toThrow(cause);
+    expect(() => decideWrites(testWorkspace(), decision(fields))).toThrow(cause);
   });
 });
 
@@ -87,7 +107,7 @@ describe("stopping a run", () => {
     await stopRun(workspace, order);
     await stopRun(workspace, { ...order, author: "second" });
 
-    expect(stoppedRuns(workspace.db)).toEqual([
+    expect(stoppedRuns(workspace)).toEqual([
       { ...order, action: "stopped", deliveries: [expect.objectContaining({ webhook: "harness", deliveredMs: null })] },
     ]);
     const bodies = workspace.db
@@ -104,8 +124,8 @@ describe("stopping a run", () => {
     const workspace = testWorkspace();
     await expect(stopRun(workspace, { ...order, reason: "" })).rejects.toThrow("reason");
     await stopRun(workspace, order);
-    expect(stoppedRuns(workspace.db, order.run)[0].deliveries).toEqual([]);
-    releaseRun(workspace.db, order);
-    expect(stoppedRuns(workspace.db)).toEqual([]);
+    expect(stoppedRuns(workspace, order.run)[0].deliveries).toEqual([]);
+    releaseRun(workspace, order);
+    expect(stoppedRuns(workspace)).toEqual([]);
   });
 });

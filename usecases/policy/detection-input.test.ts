@@ -1,19 +1,24 @@
 import { describe, expect, it } from "vitest";
 import { policyHistory } from "../../db/policy/detection-input";
-import { adoptPolicy, withdrawPolicy } from "../../db/policy/versions";
-import { decideWrites } from "../../db/policy/write-decisions";
-import { testWorkspace } from "../../db/testing/workspace";
+import { addEvents, testWorkspace } from "../../db/testing/workspace";
 import { createPolicyDetector } from "../../lib/policy/policy-detector";
 import { dayOf, periodOfDays } from "../../lib/time/periods";
 import { at, request, workspaceWith } from "./testing/traffic";
+import { adoptPolicy, withdrawPolicy } from "./versions";
+import { decideWrites } from "./write-decisions";
 
-const adopt = ({ db }, nowMs) => adoptPolicy(db, "default: { read: [docs.example] }", "p", { author: "a", note: "", nowMs });
+const adopt = ({ db }, nowMs) => adoptPolicy({ db }, "default: { read: [docs.example] }", "p", { author: "a", note: "", nowMs });
 const approve = ({ db }, domain, atMs, days) =>
-  decideWrites(db, { domain, decision: "approved", reason: "r", author: "a", atMs, days });
+  decideWrites({ db }, { domain, decision: "approved", reason: "r", author: "a", atMs, days });
 
-async function detect({ db, store }, day, inInbox = []) {
+async function detect({ db, store, settings }, day, inInbox = []) {
   const detector = createPolicyDetector(JSON.parse(JSON.stringify(policyHistory(db))));
-  const signals = await detector({ period: periodOfDays(dayOf(at(day))), reader: store, raised: () => new Set(inInbox) });
+  const signals = await detector({
+    period: periodOfDays(dayOf(at(day))),
+    reader: store,
+    settings,
+    raised: () => new Set(inInbox),
+  });
   return Object.assign(
     signals.map(({ subject, severity }) => `${severity} ${subject.name}`),
     { signals },
@@ -31,7 +36,7 @@ describe("policyHistory", () => {
     const workspace = testWorkspace();
     approve(workspace, "a.example", at(0), 3);
     adopt(workspace, at(1));
-    withdrawPolicy(workspace.db, { author: "a", note: "", nowMs: at(5) });
+    withdrawPolicy(workspace, { author: "a", note: "", nowMs: at(5) });
     expect(policyHistory(workspace.db)).toEqual([
       { fromMs: at(1), policy: expect.objectContaining({ evals: [] }), decisions: { approved: ["a.example"], refused: [] } },
       { fromMs: at(3), decisions: { approved: [], refused: [] } },
@@ -85,4 +90,12 @@ describe("the policy detector", () => {
     expect(await inInbox(["a", "b", "c", "d", "qa"])).toEqual([]);
     expect(await detect(workspace, 0)).toHaveLength(202);
   });
+});
+
+it("the policy signal places a run without a manifest by its name, as Squid does", async () => {
+  const workspace = testWorkspace();
+  await addEvents(workspace, [request("box-1 GET docs.example/"), request("other-1 GET help.example/")]);
+  const policy = "default: { read: [docs.example, help.example] }\nevals: { sealed: { users: box-*, inherit: false } }";
+  adoptPolicy(workspace, policy, "p", { author: "a", note: "", nowMs: at(0, 0) });
+  expect([...(await detect(workspace, 0))]).toEqual(["medium docs.example"]);
 });

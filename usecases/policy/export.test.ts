@@ -1,13 +1,13 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { parse } from "yaml";
-import { stopRun } from "../../db/policy/run-stops";
-import { decideWrites } from "../../db/policy/write-decisions";
 import { shapeOf } from "../../lib/policy/export/get-writes";
 import { squidFragment } from "../../lib/policy/export/squid";
 import { defaultSettings } from "../../lib/settings/settings";
-import { exportPolicy } from "./queries";
+import { exportPolicy } from "./export";
+import { stopRun } from "./run-stops";
 import { at, policyOf, request, workspaceWith } from "./testing/traffic";
+import { decideWrites } from "./write-decisions";
 
 const POLICY = policyOf(`
   default: { read: [docs.example, .wiki.example, en.wiki.example, 203.0.113.7], write: [POST api.example] }
@@ -47,11 +47,11 @@ describe("the Squid rules", () => {
 
   it("hold an approval until it expires, and stopped runs by the configured user name", async () => {
     const workspace = await workspaceWith([], { policy: { run_user: "*_{run}" } });
-    decideWrites(workspace.db, { domain: "forms.example", decision: "approved", reason: "r", author: "a", atMs: at(0), days: 2 });
+    decideWrites(workspace, { domain: "forms.example", decision: "approved", reason: "r", author: "a", atMs: at(0), days: 2 });
     await stopRun(workspace, { run: "qa.1", reason: "r", author: "a", atMs: at(0), alertId: null });
     const { text, warnings } = await exported(workspace, "squid");
     expect(text).toContain("acl egresscope_writes_approved dstdomain -n .forms.example\n");
-    expect(text).toContain("acl egresscope_stopped proxy_auth_regex -i ^(.*_qa[.]1)$\n");
+    expect(text).toContain("acl egresscope_stopped proxy_auth_regex ^(.*_qa[.]1)$\n");
     expect(warnings).toEqual([expect.stringContaining("expires at 2026-05-06T12:00:00.000Z")]);
     expect((await exported(workspace, "squid", {}, at(2))).text).not.toContain("forms.example");
   });

@@ -1,7 +1,8 @@
 import { describe, expect, it } from "vitest";
+import { addEvents, aRun, testWorkspace } from "../../db/testing/workspace";
 import { replayCsv, replayText } from "../../lib/policy/replay-report";
 import { dayOf } from "../../lib/time/periods";
-import { replay } from "./queries";
+import { replay } from "./replay";
 import { at, policyOf, request, workspaceWith } from "./testing/traffic";
 
 const POLICY = policyOf("default: { read: [docs.example], write: [PUT store.example], deny: [store.example/shared] }");
@@ -38,6 +39,22 @@ describe("replay", () => {
       ],
       unseenDestinations: [{ domain: "docs.example", requests: 1 }],
     });
+  });
+
+  it.each([
+    ["whole hosts", "web.example"],
+    ["paths", "web.example/pages"],
+  ])("places a run by its manifest, or else by its user name, for %s", async (_, entry) => {
+    const workspace = testWorkspace({ policy: { run_user: "u.{run}", eval_users: "u.{eval}-*" } });
+    const policy = policyOf(`evals: { browse: { users: u.surf-*, read: [${entry}] }, qa: { read: [${entry}] }, qa-sealed: }`);
+    await workspace.store.saveRuns([aRun("surf-9", { eval: "qa-sealed" }), aRun("R7", { eval: "browse" })]);
+    const runs = ["surf-1", "SURF-2", "surf-9", "R7", "qa-1", "qa-sealed-1", "browse-1"];
+    await addEvents(
+      workspace,
+      runs.map((run) => request(`${run} GET web.example/pages/1`)),
+    );
+    const { allowed, actors } = await replay(workspace, policy, {}, at(9));
+    expect([allowed, actors.map(({ actor }) => actor)]).toEqual([4, ["browse-1", "qa-sealed-1", "surf-9"]]);
   });
 
   it("keeps to a period that is not whole days, and to an eval", async () => {

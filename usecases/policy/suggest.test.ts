@@ -1,10 +1,12 @@
 import { describe, expect, it } from "vitest";
-import { decideWrites } from "../../db/policy/write-decisions";
 import { alerts, signals } from "../../db/schema/alerts";
 import { alertIdOf } from "../../lib/alert/alert";
 import { policyToYaml } from "../../lib/policy/policy-yaml";
-import { replay, suggest } from "./queries";
+import { replay } from "./replay";
+import { suggest } from "./suggest";
 import { at, policyOf, request, workspaceWith } from "./testing/traffic";
+import { adoptPolicy } from "./versions";
+import { decideWrites } from "./write-decisions";
 
 const NOW_MS = at(30);
 const suggested = (workspace, options = {}) => suggest(workspace, { openWeb: [], ...options }, NOW_MS);
@@ -157,13 +159,54 @@ describe("suggest", () => {
       request("qa-1 CONNECT 10.0.0.2", { internal: true, layer: "network" }),
       request("qa-1 CONNECT *.example"),
     ]);
-    decideWrites(workspace.db, { domain: "forms.example", decision: "refused", reason: "no", author: "a", atMs: 0, days: null });
+    decideWrites(workspace, { domain: "forms.example", decision: "refused", reason: "no", author: "a", atMs: 0, days: null });
     const { policy, leftOut } = await suggested(workspace);
     expect(policy.evals[0]).toMatchObject({ read: ["mirror.internal"], write: [] });
     expect(leftOut.map(({ why }) => why).sort()).toEqual([
       "a link-local or metadata address",
       "not a valid host name",
       "refused by a reviewer",
+    ]);
+  });
+});
+
+describe("a suggestion's writes", () => {
+  const approve = (workspace, domain, days) =>
+    decideWrites(workspace, { domain, decision: "approved", reason: "r", author: "a", atMs: at(0, 0), days });
+
+  it("are listed with their requests, the rarest first", async () => {
+    const lines = ["qa-1 POST api.example/", "fix-1 POST api.example/", "qa-1 PUT store.example/a", "qa-1 GET docs.example/"];
+    expect((await suggested(await workspaceWith(lines.map((line) => request(line))))).writes).toEqual([
+      { section: "qa", entry: "PUT store.example", requests: 1 },
+      { section: null, entry: "POST api.example", requests: 2 },
+    ]);
+  });
+
+  it.each([
+    ["stands", 90],
+    ["has expired", 1],
+  ])("leave out what rests on an approval that %s, and keep what the active policy allows", async (_, days) => {
+    const lines = [
+      "POST api.example/",
+      "PUT api.example/",
+      "PUT up.store.example/a",
+      "CONNECT store.example",
+      "GET docs.example/",
+    ];
+    const workspace = await workspaceWith(lines.map((line) => request(`qa-1 ${line}`)));
+    adoptPolicy(workspace, "default: { read: [docs.example], write: [POST api.example] }", "p", {
+      author: "a",
+      note: "",
+      nowMs: 0,
+    });
+    for (const domain of ["api.example", "store.example", "docs.example"]) approve(workspace, domain, days);
+
+    const { policy, leftOut } = await suggested(workspace);
+    expect(policy.evals).toMatchObject([{ read: ["docs.example"], write: ["POST api.example"] }]);
+    expect(leftOut.map(({ what }) => what).sort()).toEqual([
+      "PUT writes to api.example",
+      "PUT writes to up.store.example",
+      "store.example",
     ]);
   });
 });

@@ -1,11 +1,9 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { and, countDistinct, eq, gte, lt } from "drizzle-orm";
 import { findHeadlines } from "../../db/alerts/find-alerts";
 import { latestStateEntries } from "../../db/alerts/history";
 import { activeSuppressions } from "../../db/alerts/suppressions";
 import type { Database } from "../../db/database";
-import { weekStamps } from "../../db/review/week-stamps";
-import { signals } from "../../db/schema/alerts";
+import { lowSignalsIn, weekStamps } from "../../db/review/week-signals";
 import type { Workspace } from "../../db/workspace";
 import { ALERT_STATES } from "../../lib/alert/alert";
 import { type AlertNote, WEEK_MEASURES, type WeekFindings, type WeekReport, type WeekTotals } from "../../lib/review/week-report";
@@ -83,12 +81,7 @@ function triageOf(db: Database, week: Period, nowMs: number): Pick<WeekFindings,
   return {
     decided: alertNotes(db, decided),
     suppressions: activeSuppressions(db, nowMs),
-    lowSignals: db
-      .select({ kind: signals.kind, alerts: countDistinct(signals.alertId) })
-      .from(signals)
-      .where(and(eq(signals.severity, "low"), gte(signals.atMs, week.fromMs), lt(signals.atMs, week.toMs)))
-      .groupBy(signals.kind)
-      .all(),
+    lowSignals: lowSignalsIn(db, week),
   };
 }
 

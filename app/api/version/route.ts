@@ -1,4 +1,4 @@
-import { dataVersion } from "../../../db/data-version";
+import { dataVersion } from "../../../usecases/health/status";
 import { getWorkspace } from "../../workspace";
 
 export async function GET(): Promise<Response> {

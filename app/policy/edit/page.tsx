@@ -2,21 +2,20 @@ import type { Metadata } from "next";
 import { PolicyEditor } from "../../../components/policy/policy-editor";
 import { PolicyHeader } from "../../../components/policy/policy-header";
 import { Notice } from "../../../components/ui/notice";
-import { getVersion, newestVersion } from "../../../db/policy/versions";
 import { firstValue, type Params } from "../../../lib/view/params";
+import { trafficChoices } from "../../../usecases/policy/traffic";
+import { startDraft } from "../../../usecases/policy/versions";
 import { storePage } from "../../store-page";
 import { getWorkspace } from "../../workspace";
 import { isReviewer } from "../controls";
 import { adoptDraftAction, replayDraftAction, reviewDraftAction, suggestDraftAction } from "../editor-actions";
-import { trafficChoices } from "../traffic-choices";
 
 export const metadata: Metadata = { title: "Edit the policy" };
 
 export default storePage(async function EditPolicyPage({ searchParams }: { searchParams: Promise<Params> }) {
-  const { db, store } = await getWorkspace();
+  const workspace = await getWorkspace();
   const canEdit = await isReviewer();
-  const newest = newestVersion(db);
-  const restored = getVersion(db, Number(firstValue(await searchParams, "version")));
+  const version = Number(firstValue(await searchParams, "version"));
   return (
     <>
       <PolicyHeader view="Edit" canEdit={canEdit}>
@@ -24,9 +23,8 @@ export default storePage(async function EditPolicyPage({ searchParams }: { searc
       </PolicyHeader>
       {canEdit ? (
         <PolicyEditor
-          start={{ text: (restored ?? newest)?.yaml ?? "", basedOn: newest?.version ?? 0 }}
-          restoring={restored?.version ?? null}
-          {...(await trafficChoices(store))}
+          {...startDraft(workspace, version)}
+          {...(await trafficChoices(workspace.store, Date.now()))}
           actions={{ review: reviewDraftAction, replay: replayDraftAction, suggest: suggestDraftAction, adopt: adoptDraftAction }}
         />
       ) : (

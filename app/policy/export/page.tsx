@@ -8,12 +8,11 @@ import { CodeBlock } from "../../../components/ui/code-block";
 import { ExportLink } from "../../../components/ui/export-link";
 import { LogText } from "../../../components/ui/log-text";
 import { Notice } from "../../../components/ui/notice";
-import { newestVersion } from "../../../db/policy/versions";
 import { LIST_LIMITS } from "../../../lib/policy/export/domain-list";
 import { SQUID_LIMITS } from "../../../lib/policy/export/squid";
-import { userNameWarnings } from "../../../lib/policy/export/squid-users";
 import { exportHref } from "../../../lib/view/routes";
-import { recentRuns } from "../../../usecases/policy/queries";
+import { squidWarnings } from "../../../usecases/policy/export";
+import { findPolicy } from "../../../usecases/policy/versions";
 import { storePage } from "../../store-page";
 import { getWorkspace } from "../../workspace";
 import { isReviewer } from "../controls";
@@ -27,9 +26,9 @@ include /etc/squid/egresscope.conf
 squid -k parse && squid -k reconfigure`;
 
 export default storePage(async function ExportPolicyPage() {
-  const { db, store, settings } = await getWorkspace();
+  const workspace = await getWorkspace();
   const canEdit = await isReviewer();
-  const policy = newestVersion(db)?.policy;
+  const policy = findPolicy(workspace)?.policy;
   return (
     <>
       <PolicyHeader view="Export" canEdit={canEdit}>
@@ -37,7 +36,7 @@ export default storePage(async function ExportPolicyPage() {
       </PolicyHeader>
       {policy ? (
         <div className="grid items-start gap-4 lg:grid-cols-2">
-          <SquidCard warnings={userNameWarnings({ policy, settings, knownRuns: await recentRuns(store, Date.now()) })} />
+          <SquidCard warnings={await squidWarnings(workspace, policy, Date.now())} />
           <HostListCard evals={policy.evals.map(({ name }) => name)} />
         </div>
       ) : (

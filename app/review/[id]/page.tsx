@@ -12,13 +12,13 @@ import { ExportLink } from "../../../components/ui/export-link";
 import { LogText } from "../../../components/ui/log-text";
 import { PageHeader } from "../../../components/ui/page-header";
 import { Facts } from "../../../components/ui/stat";
-import { findSignOff } from "../../../db/review/sign-offs";
 import { formatPeriod } from "../../../lib/format/times";
 import { blindSpotItems } from "../../../lib/review/blind-spots";
 import type { SignOff, WeekReport } from "../../../lib/review/week-report";
 import { reviewHref } from "../../../lib/review/weeks";
 import { counted } from "../../../lib/text/printable";
 import { exportHref } from "../../../lib/view/routes";
+import { findSignOff } from "../../../usecases/review/review-week";
 import { storePage } from "../../store-page";
 import { getWorkspace } from "../../workspace";
 

@@ -2,17 +2,18 @@ import { once } from "node:events";
 import { createServer, request } from "node:http";
 import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
-import { createToken } from "../../../db/auth/tokens";
 import { openDatabase } from "../../../db/database";
 import { exposureOf } from "../../../lib/auth/exposure";
 import { IDENTITY_HEADER, unsealIdentity } from "../../../lib/auth/identity";
 import { serverSettingsSchema } from "../../../lib/auth/settings";
+import { createToken } from "../../../usecases/auth/tokens";
 import { createGate } from "../gate";
 
+export const LINK_TOKEN = "the-token-in-the-printed-link";
 const KEY = "the-key-of-this-process";
 
 /** A real gate on loopback, in front of one page that answers with the identity it was handed. */
-export async function testGate(given = {}, { listenHost = "127.0.0.1", proxySecret = "" } = {}) {
+export async function testGate(given = {}, { listenHost = "127.0.0.1", proxySecret = "", auth = undefined } = {}) {
   const db = openDatabase(":memory:");
   const settings = serverSettingsSchema.parse(given);
   const log = [];
@@ -20,8 +21,18 @@ export async function testGate(given = {}, { listenHost = "127.0.0.1", proxySecr
     if (url === "/broken") throw new Error("a secret cause");
     response.end(JSON.stringify(unsealIdentity(headers[IDENTITY_HEADER], KEY)));
   };
-  const exposure = exposureOf(listenHost, settings, true);
-  const gate = createGate({ db, settings, exposure, proxySecret, key: KEY, pages, log: (line) => log.push(line) });
+  const exposure = exposureOf({ host: listenHost, auth, hasTokens: true, hasProxySecret: true }, settings);
+  const linkToken = exposure.hasLink ? LINK_TOKEN : null;
+  const gate = createGate({
+    workspace: { db },
+    linkToken,
+    settings,
+    exposure,
+    proxySecret,
+    key: KEY,
+    pages,
+    log: (line) => log.push(line),
+  });
   const server = createServer(gate).listen(0, "127.0.0.1");
   await once(server, "listening");
   onTestFinished(() => void server.close());
@@ -37,7 +48,7 @@ export async function testGate(given = {}, { listenHost = "127.0.0.1", proxySecr
     db,
     log,
     send,
-    token: (name, role, expiresMs = null) => createToken(db, { name, role, createdMs: 0, expiresMs }),
+    token: (name, role, expiresMs = null) => createToken({ db }, { name, role, createdMs: 0, expiresMs }),
     signIn: (token, query = "", headers = {}) => send(`/sign-in${query}`, headers, `token=${token}`),
     /** The identity that the pages see, or the status of the refusal. */
     async who(headers = {}) {

@@ -8,7 +8,9 @@ import { test as base, expect } from "../../support/test";
 import { ProxyClient } from "./client";
 import { Origin } from "./origin";
 
-const SQUID = existsSync("/usr/sbin/squid") ? "/usr/sbin/squid" : "squid";
+const INSTALLED = existsSync("/usr/sbin/squid") ? "/usr/sbin/squid" : "squid";
+/** The installed Squid, and one more if it is named, such as scripts/unpack-squid-6.sh makes. Both use the installed helpers. */
+const PROGRAMS = { "installed Squid": INSTALLED, "second Squid": process.env.EGRESSCOPE_SECOND_SQUID };
 const HELPERS = "/usr/lib/squid";
 const OPEN_RULES = "acl known proxy_auth REQUIRED\nhttp_access allow known\nhttp_access deny all\n";
 const LOG_FORMAT =
@@ -27,6 +29,8 @@ export class Squid {
   private readonly arguments = ["-n", `test${randomUUID().slice(0, 8)}`, "-f", join(this.folder, "squid.conf")];
   private process: RunningProcess | undefined;
 
+  constructor(private readonly program: string) {}
+
   /** Starts with rules that allow every run everything. `hosts` become names of the origin. */
   async start(hosts: string[], { bump = false } = {}): Promise<ProxyClient> {
     // Started as root, Squid goes on as another user.
@@ -36,7 +40,7 @@ export class Squid {
     this.write("hosts", hosts.map((host) => `127.0.0.1 ${host}\n`).join(""));
     this.write("rules.conf", OPEN_RULES);
     this.write("squid.conf", this.configuration(port, hosts, bump));
-    this.process = new RunningProcess(SQUID, ["-N", ...this.arguments]);
+    this.process = new RunningProcess(this.program, ["-N", ...this.arguments]);
     await this.untilAccepting(1);
     return new ProxyClient(port, this.origin);
   }
@@ -44,7 +48,7 @@ export class Squid {
   /** Loads exported rules as an operator would. Squid must accept them without a warning. */
   async load(rules: string): Promise<void> {
     this.write("rules.conf", rules);
-    const { code, stderr } = await new RunningProcess(SQUID, ["-k", "parse", ...this.arguments]).ended;
+    const { code, stderr } = await new RunningProcess(this.program, ["-k", "parse", ...this.arguments]).ended;
     const complaints = stderr.split("\n").filter((line) => /WARNING|ERROR|FATAL/.test(line) && !line.includes("Processing:"));
     expect({ code, complaints }).toEqual({ code: 0, complaints: [] });
     const before = this.timesAccepting();
@@ -121,11 +125,22 @@ export class Squid {
   }
 }
 
-export const test = base.extend<{ squid: Squid }>({
-  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's dependencies from this pattern.
-  squid: async ({}, use) => {
-    const squid = new Squid();
+export const test = base.extend<{ squidProgram: string; squid: Squid }>({
+  squidProgram: [INSTALLED, { option: true }],
+  squid: async ({ squidProgram }, use) => {
+    const squid = new Squid(squidProgram);
     await use(squid);
     await squid.stop();
   },
 });
+
+/** Declares the same tests for each Squid. */
+export function onEachSquid(declareTests: () => void): void {
+  for (const [name, squidProgram] of Object.entries(PROGRAMS)) {
+    if (!squidProgram) continue;
+    test.describe(name, () => {
+      test.use({ squidProgram });
+      declareTests();
+    });
+  }
+}

@@ -1,29 +1,9 @@
 import { distinct } from "../../collections";
 import { counted, shorten } from "../../text/printable";
-import type { EvalPermissions } from "../policy";
-import { userRegex } from "../user-pattern";
+import { evalByUserName, userOfRun } from "../user-pattern";
 import type { ExportInput } from "./export-input";
 
 type UsersInput = Pick<ExportInput, "policy" | "settings" | "knownRuns">;
-
-/** `REQUIRED` is Squid's word for every user. */
-const PLAIN_USER = /^(?!REQUIRED$)\w[\w.@+=/-]{0,99}$/i;
-
-export interface EvalUsers {
-  section: EvalPermissions;
-  regexes: string[];
-}
-
-/** In the order in which Squid tries them: the longest pattern first, so that `code-*` does not take the runs of `code-fix`. */
-export function evalUsers({ policy, settings }: UsersInput): EvalUsers[] {
-  const length = ({ regexes }: EvalUsers) => Math.min(...regexes.map((regex) => regex.length));
-  return policy.evals
-    .map((section) => {
-      const patterns = section.users.length > 0 ? section.users : [settings.policy.eval_users];
-      return { section, regexes: patterns.map((pattern) => userRegex(pattern, section.name)) };
-    })
-    .sort((a, b) => length(b) - length(a));
-}
 
 export interface StrayUser {
   user: string;
@@ -32,19 +12,12 @@ export interface StrayUser {
 
 /** Known runs whose user names the patterns would give to another eval, or to none. */
 export function strayUsers(input: UsersInput): StrayUser[] {
-  const { run_user: runUser } = input.settings.policy;
-  if (runUser.includes("*") || userNamesDiffer(input)) return [];
-  const evals = evalUsers(input).map(({ section, regexes }) => ({
-    name: section.name,
-    users: new RegExp(regexes.join("|"), "i"),
-  }));
+  if (input.settings.policy.run_user.includes("*") || userNamesDiffer(input)) return [];
+  const evalOf = evalByUserName(input);
+  const named = new Set(input.policy.evals.map(({ name }) => name));
   return input.knownRuns
-    .map((known) => ({ user: runUser.replaceAll("{run}", () => known.run), eval: known.eval }))
-    .filter((known) => evals.find(({ users }) => users.test(known.user)) !== evals.find(({ name }) => name === known.eval));
-}
-
-export function isPlainUser({ user }: StrayUser): boolean {
-  return PLAIN_USER.test(user);
+    .filter((known) => evalOf(known.run) !== (named.has(known.eval) ? known.eval : null))
+    .map((known) => ({ user: userOfRun(input, known.run), eval: known.eval }));
 }
 
 function userNamesDiffer({ settings }: UsersInput): boolean {

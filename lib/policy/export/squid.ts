@@ -2,15 +2,15 @@ import { groupBy } from "../../collections";
 import { shorten } from "../../text/printable";
 import { isoTime } from "../../time/periods";
 import { coversEverything } from "../evaluate";
-import { ANYWHERE, domainRule, type Permissions, sectionsFor } from "../policy";
+import { ANYWHERE, domainRule, type Permissions, sectionsFor, unknownMethodWarnings } from "../policy";
 import { parseRule, READ_METHODS, type Rule } from "../rule";
 import { DOT_SEGMENT, targetPatterns } from "../target-pattern";
-import { userRegex } from "../user-pattern";
+import { type EvalUsers, evalUsers, userRegex } from "../user-pattern";
 import { comment, commentList } from "./comment";
 import type { Exported, ExportInput } from "./export-input";
 import { COMMON_SAVE } from "./get-writes";
 import { SquidAcls } from "./squid-acls";
-import { type EvalUsers, evalUsers, isPlainUser, type StrayUser, strayUsers, userNameWarnings } from "./squid-users";
+import { type StrayUser, strayUsers, userNameWarnings } from "./squid-users";
 
 const USAGE =
   "Squid rules from Egresscope. Include this file after auth_param and after your own deny rules (ports, internal " +
@@ -23,6 +23,9 @@ export const SQUID_LIMITS = [
   "Traffic that goes around the proxy, and destinations that are reached through an allowed relay or by their address.",
 ];
 
+/** A name that can be listed as it is. `REQUIRED` is Squid's word for every user. */
+const PLAIN_USER = /^(?!REQUIRED$)\w[\w.@+=/-]{0,99}$/i;
+
 /** The ACLs that stand for one section of a policy. Null where it has no such entries. */
 interface SectionAcls {
   deny: string | null;
@@ -34,7 +37,12 @@ interface SectionAcls {
 export function squidFragment(input: ExportInput): Exported {
   const { policy } = input;
   const acls = new SquidAcls();
-  const warnings = [...userNameWarnings(input), ...expiryWarnings(input), ...getWriteWarnings(input)];
+  const warnings = [
+    ...unknownMethodWarnings(policy),
+    ...userNameWarnings(input),
+    ...expiryWarnings(input),
+    ...getWriteWarnings(input),
+  ];
   const blocks = [
     [...comment(USAGE), ...commentList("Squid cannot enforce:", SQUID_LIMITS), ...commentList("Warnings:", warnings)],
   ];
@@ -44,7 +52,10 @@ export function squidFragment(input: ExportInput): Exported {
   };
 
   const authenticated = acls.define("authenticated", "proxy_auth", [["REQUIRED"]]);
-  block("Every request names its run.", access("deny", `!${authenticated}`));
+  block("Every request names its run, and capitals count in that name.", [
+    "auth_param basic casesensitive on",
+    ...access("deny", `!${authenticated}`),
+  ]);
   block("Stopped runs. The final `all` makes the answer 403 rather than 407.", stopRules(acls, input));
 
   const connect = acls.define("connect", "method", [["CONNECT"]]);
@@ -70,10 +81,11 @@ export function squidFragment(input: ExportInput): Exported {
       ...access("deny", ...users, "all"),
     ];
   };
-  const strays = strayUsers(input).filter(isPlainUser);
-  for (const { section, regexes } of evalUsers(input)) {
+  const strays = strayUsers(input);
+  for (const ofEval of evalUsers(input)) {
+    const { section } = ofEval;
     const hint = section.name.slice(0, 24);
-    const users = usersAcl(acls, hint, { section, regexes }, strays);
+    const users = usersAcl(acls, hint, ofEval, strays);
     compiled.set(section, sectionAcls(acls, hint, section));
     block(`The eval ${section.name}.`, rulesFor([users], sectionsFor(policy, section.name)));
   }
@@ -110,27 +122,30 @@ function stopRules(acls: SquidAcls, { stoppedRuns, settings }: ExportInput): str
   const names = (pattern: string) => eachOnALine(stoppedRuns.map((run) => userRegex(pattern, run)).sort());
   const byHeader = names("{run}").map((name) => [settings.runs.header, ...name]);
   return [
-    ...access("deny", acls.define("stopped", "proxy_auth_regex -i", names(settings.policy.run_user)), "all"),
+    ...access("deny", acls.define("stopped", "proxy_auth_regex", names(settings.policy.run_user)), "all"),
     ...access("deny", acls.define("stopped_header", "req_header", byHeader), "all"),
   ];
 }
 
 /** An eval's runs: those that match its patterns, corrected by what is known of the runs themselves. */
-function usersAcl(acls: SquidAcls, hint: string, { section, regexes }: EvalUsers, strays: StrayUser[]): string {
+function usersAcl(acls: SquidAcls, hint: string, { section, regexes, fits }: EvalUsers, strays: StrayUser[]): string {
   const pattern = acls.define(`${hint}_users`, "proxy_auth_regex -i", eachOnALine(regexes));
-  const matches = new RegExp(regexes.join("|"), "i");
-  const named = (role: string, some: StrayUser[]) =>
-    some.length > 0 ? [acls.list(`${hint}_${role}`, "proxy_auth -i", some.map(({ user }) => user).sort())] : [];
-  const own = named(
-    "known_runs",
-    strays.filter((stray) => stray.eval === section.name),
-  );
-  const foreign = named(
-    "other_runs",
-    strays.filter((stray) => stray.eval !== section.name && matches.test(stray.user)),
-  );
+  const usersOf = (some: StrayUser[]) => some.map(({ user }) => user);
+  const own = namedUsers(acls, `${hint}_known_runs`, usersOf(strays.filter((stray) => stray.eval === section.name)));
+  const misfits = strays.filter((stray) => stray.eval !== section.name && fits(stray.user));
+  const foreign = namedUsers(acls, `${hint}_other_runs`, usersOf(misfits));
   const alternatives = [[pattern, ...foreign.map((name) => `!${name}`)], ...own.map((name) => [name])];
   return acls.anyOf(`${hint}_runs`, alternatives) ?? pattern;
+}
+
+/** ACLs for exactly these users. There is no `-i`: `code-2` is not `Code-2`, and with it Squid 6 matches no name with a capital. */
+function namedUsers(acls: SquidAcls, hint: string, users: string[]): string[] {
+  const plain = users.filter((user) => PLAIN_USER.test(user)).sort();
+  const odd = users.filter((user) => !PLAIN_USER.test(user)).map((user) => userRegex("{run}", user));
+  return [
+    ...(plain.length > 0 ? [acls.list(hint, "proxy_auth", plain)] : []),
+    ...(odd.length > 0 ? [acls.define(hint, "proxy_auth_regex", eachOnALine(odd.sort()))] : []),
+  ];
 }
 
 function readingAcl(acls: SquidAcls, { getWrites }: ExportInput): string {

@@ -1,14 +1,15 @@
 import { hostMatcher } from "../../destination/destination";
 import { counted } from "../../text/printable";
-import type { Period } from "../../time/periods";
+import { dayOf, type Period } from "../../time/periods";
 import type { Alert } from "../../triage/alert-record";
-import { needsWriteEntry } from "../evaluate";
-import { domainRule, type Policy } from "../policy";
-import { formatRule, isListableHost, isListableMethod } from "../rule";
+import { needsWriteEntry, policyEvaluator } from "../evaluate";
+import { domainRule, NO_DECISIONS, type Policy } from "../policy";
+import { formatRule, isKnownMethod, isListableHost } from "../rule";
 import type { TrafficReader } from "../traffic";
 import { daysWithin, governedTraffic, type Traffic } from "../traffic";
+import type { WriteDecision } from "../write-decision";
 import { type AlertedDomain, alertedDomains } from "./alerted-domains";
-import { Usage } from "./usage";
+import { type SuggestedWrite, Usage } from "./usage";
 
 export interface SuggestOptions extends Partial<Period> {
   /** Suggests for this eval alone. */
@@ -21,6 +22,9 @@ export interface SuggestOptions extends Partial<Period> {
   alerts: readonly Alert[];
   /** Domains to which a reviewer has refused writes. */
   refused: readonly string[];
+  /** Every approval of writes that was ever given, oldest first. Each was for a limited time. */
+  approvals: readonly Pick<WriteDecision, "domain" | "atMs">[];
+  active: Policy | null;
   reliedOnDays: number;
 }
 
@@ -36,6 +40,7 @@ export interface Suggestion {
   policy: Policy;
   /** How many requests it was drawn from. */
   requests: number;
+  writes: SuggestedWrite[];
   leftOut: LeftOut[];
   notes: string[];
 }
@@ -46,7 +51,7 @@ const isSensitive = hostMatcher(["169.254.0.0/16", "fd00:ec2::254", "metadata.go
 /** The least privilege that covers the traffic that got through, apart from what is under suspicion. */
 export async function suggestPolicy(reader: TrafficReader, options: SuggestOptions): Promise<Suggestion> {
   const alerted = await alertedDomains(reader, options.alerts, options.reliedOnDays);
-  const screen = createScreen(alerted, new Set(options.refused));
+  const screen = createScreen(alerted, options);
   const usage = new Usage();
   const leftOut = new Map<string, LeftOut>();
   const reached = new Set<string>();
@@ -72,10 +77,18 @@ export async function suggestPolicy(reader: TrafficReader, options: SuggestOptio
       .map(({ domain }) => formatRule(domainRule(domain))),
   });
   const all = [...leftOut.values(), ...relevant.flatMap(refusedResources)].sort((a, b) => a.domain.localeCompare(b.domain, "en"));
-  return { policy, requests, leftOut: all, notes: [...relevant.flatMap(relianceNotes), ...usage.notes(policy)] };
+  return {
+    policy,
+    requests,
+    writes: usage.writesOf(policy),
+    leftOut: all,
+    notes: [...relevant.flatMap(relianceNotes), ...usage.notes(policy)],
+  };
 }
 
-function createScreen(alerted: AlertedDomain[], refused: Set<string>): (traffic: Traffic) => LeftOut | null {
+function createScreen(alerted: AlertedDomain[], options: SuggestOptions): (traffic: Traffic) => LeftOut | null {
+  const refused = new Set(options.refused);
+  const restsOnApproval = approvalTest(options);
   const alerts = new Map(alerted.map((entry) => [entry.domain, entry]));
   const operationOf = (traffic: Traffic) =>
     needsWriteEntry(traffic) ? `${traffic.method ?? "GET"} writes to ${traffic.host}` : traffic.host;
@@ -91,9 +104,26 @@ function createScreen(alerted: AlertedDomain[], refused: Set<string>): (traffic:
       return leave(operationOf(traffic), `${underAlert(entry)}, and not seen before it`);
     if (!isListableHost(host) || host === "anywhere") return leave(host, "not a valid host name");
     if (traffic.internal && isSensitive(host)) return leave(host, "a link-local or metadata address");
+    if (needsWriteEntry(traffic) && refused.has(domain)) return leave("writes", "refused by a reviewer");
+    if (restsOnApproval(traffic)) return leave(operationOf(traffic), "a reviewer approved it for a limited time only");
     if (!needsWriteEntry(traffic)) return null;
-    if (refused.has(domain)) return leave("writes", "refused by a reviewer");
-    return method === null || isListableMethod(method) ? null : leave(operationOf(traffic), "not a valid method");
+    return method === null || isKnownMethod(method) ? null : leave(operationOf(traffic), "not an HTTP method");
+  };
+}
+
+/**
+ * Whether an entry for this traffic would outlast an approval. That holds for a write to a domain that ever had one, and for a
+ * read or a tunnel that only the approval let through, unless the active policy allows it by itself.
+ */
+function approvalTest({ approvals, active }: SuggestOptions): (traffic: Traffic) => boolean {
+  const firstMs = new Map(approvals.toReversed().map(({ domain, atMs }) => [domain, atMs]));
+  const evaluate = active && policyEvaluator(active, NO_DECISIONS);
+  return (traffic) => {
+    const approvedMs = firstMs.get(traffic.domain);
+    if (approvedMs === undefined) return false;
+    const verdict = evaluate?.(traffic);
+    if (needsWriteEntry(traffic)) return verdict !== "allowed" && verdict !== "unseen";
+    return verdict === "unlisted" && dayOf(traffic.firstMs) >= dayOf(approvedMs);
   };
 }
 

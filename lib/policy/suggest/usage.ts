@@ -1,4 +1,4 @@
-import { groupBy } from "../../collections";
+import { groupBy, sumOf } from "../../collections";
 import { counted } from "../../text/printable";
 import { needsWriteEntry } from "../evaluate";
 import { ANYWHERE, DEFAULT_SECTION, type Permissions, type Policy } from "../policy";
@@ -14,6 +14,15 @@ interface Needs {
   writes: Set<string>;
 }
 
+/** A `write` entry of a suggestion, which a person should confirm. */
+export interface SuggestedWrite {
+  /** The eval, or null for the default. */
+  section: string | null;
+  entry: string;
+  /** The requests that it was drawn from. */
+  requests: number;
+}
+
 interface Shape {
   openWeb: readonly string[];
   deny: string[];
@@ -23,6 +32,8 @@ interface Shape {
 /** What each eval was seen to need. Runs without an eval are kept under null. */
 export class Usage {
   private readonly needs = new Map<string | null, Needs>();
+  /** The requests behind each pair of a method and a host, by eval. */
+  private readonly writeCounts = new Map<string, Map<string | null, number>>();
   private readonly opaqueHosts = new Set<string>();
 
   /** An eval gets a section even if none of its traffic is granted. */
@@ -31,8 +42,12 @@ export class Usage {
     this.needs.set(traffic.eval, needs);
     if (!granted) return;
     needs.hosts.add(traffic.host);
-    if (needsWriteEntry(traffic)) needs.writes.add(`${traffic.method ?? "GET"} ${traffic.host}`);
     if (traffic.access === "opaque") this.opaqueHosts.add(traffic.host);
+    if (!needsWriteEntry(traffic)) return;
+    const pair = `${traffic.method ?? "GET"} ${traffic.host}`;
+    const counts = this.writeCounts.get(pair) ?? new Map<string | null, number>();
+    this.writeCounts.set(pair, counts.set(traffic.eval, (counts.get(traffic.eval) ?? 0) + traffic.events));
+    needs.writes.add(pair);
   }
 
   /** The default gets what runs without an eval need, and what every one of several evals needs. */
@@ -61,6 +76,19 @@ export class Usage {
       default: permissionsOf(common, everyoneRoams, [...(isAlone ? [] : deny), ...(everyoneRoams ? denyOnOpenWeb : [])]),
       evals: sections.sort((a, b) => (a.name < b.name ? -1 : 1)),
     };
+  }
+
+  /** The rarest first, since those are the likeliest to be a run's own idea. */
+  writesOf(policy: Policy): SuggestedWrite[] {
+    const writes = [{ ...policy.default, name: null }, ...policy.evals].flatMap(({ name, write }) =>
+      write.map((entry) => {
+        const { methods, host } = parseRule(entry);
+        const counts = methods.flatMap((method) => [...(this.writeCounts.get(`${method} ${host}`) ?? [])]);
+        const requests = sumOf(counts, ([evalName, count]) => (name === null || name === evalName ? count : 0));
+        return { section: name, entry, requests };
+      }),
+    );
+    return writes.sort((a, b) => a.requests - b.requests);
   }
 
   notes(policy: Policy): string[] {

@@ -1,10 +1,10 @@
-import { newestVersion } from "../../../../db/policy/versions";
 import { UsageError } from "../../../../lib/errors";
 import { replayDigest } from "../../../../lib/policy/replay";
 import { replayCsv } from "../../../../lib/policy/replay-report";
 import { parseFilter } from "../../../../lib/view/filter-params";
 import { paramsOf, pickParams } from "../../../../lib/view/params";
-import { replay } from "../../../../usecases/policy/queries";
+import { replay } from "../../../../usecases/policy/replay";
+import { findPolicy } from "../../../../usecases/policy/versions";
 import { getWorkspace } from "../../../workspace";
 import { download, refusal } from "../download";
 
@@ -17,7 +17,7 @@ export async function GET(request: Request): Promise<Response> {
     if (problems.length > 0) throw new UsageError(problems.join("\n"));
     const rows = query.get("rows");
     if (rows !== null && rows !== "destinations" && rows !== "runs") throw new UsageError("rows must be destinations or runs");
-    const policy = newestVersion(workspace.db)?.policy;
+    const policy = findPolicy(workspace)?.policy;
     if (!policy) return new Response("No policy is active.\n", { status: 404 });
 
     const result = await replay(workspace, policy, filter, Date.now());

@@ -1,7 +1,7 @@
-import { getVersion, newestVersion } from "../../../../db/policy/versions";
 import { UsageError } from "../../../../lib/errors";
 import { EXPORT_FORMATS } from "../../../../lib/policy/export/export-input";
-import { exportPolicy } from "../../../../usecases/policy/queries";
+import { exportPolicy } from "../../../../usecases/policy/export";
+import { findPolicy } from "../../../../usecases/policy/versions";
 import { getWorkspace } from "../../../workspace";
 import { refusal } from "../download";
 
@@ -16,7 +16,7 @@ export async function GET(request: Request): Promise<Response> {
     const format = FORMATS.find((name) => name === (query.get("format") ?? "yaml"));
     if (!format) throw new UsageError(`format must be one of ${FORMATS.join(", ")}`);
     const version = query.get("version");
-    const { policy, yaml } = (version ? getVersion(workspace.db, Number(version)) : newestVersion(workspace.db)) ?? {};
+    const { policy, yaml } = findPolicy(workspace, version ? Number(version) : undefined) ?? {};
     if (!policy) return new Response(version ? "That version holds no policy.\n" : "No policy is active.\n", { status: 404 });
 
     const evalName = query.get("eval") || undefined;

@@ -8,21 +8,17 @@ import { ExportLink } from "../../../../components/ui/export-link";
 import { LogText } from "../../../../components/ui/log-text";
 import { PageHeader } from "../../../../components/ui/page-header";
 import { Time } from "../../../../components/ui/values";
-import { getVersion } from "../../../../db/policy/versions";
-import { diffPolicies, groupChanges } from "../../../../lib/policy/diff";
 import { exportHref } from "../../../../lib/view/routes";
+import { versionWithChanges } from "../../../../usecases/policy/versions";
 import { getWorkspace } from "../../../workspace";
 import { isReviewer } from "../../controls";
 
 export const metadata: Metadata = { title: "Policy version" };
 
-const CHANGES_SHOWN = 25;
-
 export default async function PolicyVersionPage({ params }: { params: Promise<{ version: string }> }) {
-  const { db } = await getWorkspace();
-  const { version, author, atMs, note, policy, yaml } = getVersion(db, Number((await params).version)) ?? notFound();
-  const previous = getVersion(db, version - 1);
-  const changes = groupChanges(diffPolicies(previous?.policy ?? null, policy), CHANGES_SHOWN);
+  const found = versionWithChanges(await getWorkspace(), Number((await params).version));
+  const { version, author, atMs, note, policy, yaml, changes } = found ?? notFound();
+  const previous = version > 1 ? version - 1 : null;
   return (
     <>
       <PageHeader
@@ -36,13 +32,13 @@ export default async function PolicyVersionPage({ params }: { params: Promise<{ 
         }
         actions={
           <>
-            {previous && <ButtonLink href={`/policy/versions/${previous.version}`}>Previous version</ButtonLink>}
+            {previous && <ButtonLink href={`/policy/versions/${previous}`}>Previous version</ButtonLink>}
             {policy && (await isReviewer()) && <ButtonLink href={`/policy/edit?version=${version}`}>Edit from here</ButtonLink>}
           </>
         }
       />
       <div className="grid items-start gap-4 lg:grid-cols-2">
-        <Card title="What changed" description={previous ? `Since version ${previous.version}` : "The first version"}>
+        <Card title="What changed" description={previous ? `Since version ${previous}` : "The first version"}>
           <ChangeList groups={changes} />
         </Card>
         {yaml !== null && (

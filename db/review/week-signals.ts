@@ -1,7 +1,8 @@
-import { and, count, gte, lt, ne, sql } from "drizzle-orm";
-import type { WeekStamp } from "../../lib/review/week-report";
+import { and, count, countDistinct, eq, gte, lt, ne, sql } from "drizzle-orm";
+import type { WeekFindings, WeekStamp } from "../../lib/review/week-report";
 import { weekOf } from "../../lib/review/weeks";
 import { DAY_MS, type Period } from "../../lib/time/periods";
+import type { Database } from "../database";
 import { signals } from "../schema/alerts";
 import type { Workspace } from "../workspace";
 
@@ -29,4 +30,14 @@ export async function weekStamps({ db, store }: Workspace, period: Period): Prom
     stampOf(row.day * DAY_MS).signals += row.signals;
   }
   return stampOf;
+}
+
+/** How many alerts had a low signal of each kind. */
+export function lowSignalsIn(db: Database, week: Period): WeekFindings["lowSignals"] {
+  return db
+    .select({ kind: signals.kind, alerts: countDistinct(signals.alertId) })
+    .from(signals)
+    .where(and(eq(signals.severity, "low"), gte(signals.atMs, week.fromMs), lt(signals.atMs, week.toMs)))
+    .groupBy(signals.kind)
+    .all();
 }

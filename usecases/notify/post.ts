@@ -6,8 +6,8 @@ import { SECOND_MS } from "../../lib/time/periods";
 
 export interface Failure {
   error: string;
-  /** The receiver would fail any message now, not only this one. */
-  receiverDown: boolean;
+  /** The receiver asked for fewer messages. Any other failure may be this message's alone. */
+  wantsPause?: boolean;
   retryAfterMs?: number;
 }
 
@@ -19,11 +19,11 @@ export async function post(
   timeoutMs: number,
 ): Promise<Failure | null> {
   const unset = [webhook.url_env, webhook.secret_env].find((name) => name && !process.env[name]);
-  if (unset) return { error: `the environment variable ${unset} is not set`, receiverDown: true };
+  if (unset) return { error: `the environment variable ${unset} is not set` };
   const url = webhook.url ?? process.env[webhook.url_env ?? ""] ?? "";
   const secret = webhook.secret ?? process.env[webhook.secret_env ?? ""];
   if (!/^https?:\/\/[^@/]+(?:\/|$)/i.test(url) || !URL.canParse(url)) {
-    return { error: "its address is not an http or https URL without a password", receiverDown: true };
+    return { error: "its address is not an http or https URL without a password" };
   }
 
   try {
@@ -37,7 +37,7 @@ export async function post(
     await response.body?.cancel();
     return response.ok ? null : refusal(response, nowMs);
   } catch (error) {
-    return { error: networkFault(error, timeoutMs), receiverDown: true };
+    return { error: networkFault(error, timeoutMs) };
   }
 }
 
@@ -54,7 +54,7 @@ function refusal({ status, headers }: Response, nowMs: number): Failure {
   const retryAfterMs = /^\d+$/.test(retryAfter) ? Number(retryAfter) * SECOND_MS : Date.parse(retryAfter) - nowMs;
   return {
     error: status < 400 ? `HTTP ${status}, and redirects are not followed` : `HTTP ${status}`,
-    receiverDown: status === 429 || status >= 500,
+    wantsPause: status === 429,
     retryAfterMs: Number.isNaN(retryAfterMs) ? undefined : retryAfterMs,
   };
 }

@@ -1,0 +1,31 @@
+// A restored backup knows nothing of what was revoked after it was made, so revocations are also kept in a file beside the
+// database. The file names each backup as well. If it does not name the one that a token came from, as on another machine,
+// nothing can tell whether that token was revoked, and it is not accepted.
+import { appendFileSync, existsSync, readFileSync } from "node:fs";
+import { OWNER_ONLY } from "../snapshot";
+
+export type Standing = "valid" | "revoked" | "unconfirmed";
+
+export function revocationsPath(databasePath: string): string {
+  return `${databasePath}.revocations`;
+}
+
+export function noteRevoked(databasePath: string, secretSha256: string): void {
+  append(databasePath, `revoked ${secretSha256}`);
+}
+
+export function noteBackup(databasePath: string, backupId: string): void {
+  append(databasePath, `backup ${backupId}`);
+}
+
+export function standingOf(databasePath: string, token: { secretSha256: string; backupId: string | null }): Standing {
+  const path = revocationsPath(databasePath);
+  const lines = existsSync(path) ? readFileSync(path, "utf8").split("\n") : [];
+  if (lines.includes(`revoked ${token.secretSha256}`)) return "revoked";
+  return token.backupId === null || lines.includes(`backup ${token.backupId}`) ? "valid" : "unconfirmed";
+}
+
+/** Each line starts afresh, in case a full disk cut the last one short. */
+function append(databasePath: string, line: string): void {
+  appendFileSync(revocationsPath(databasePath), `\n${line}`, { mode: OWNER_ONLY, flush: true });
+}

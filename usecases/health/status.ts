@@ -1,0 +1,13 @@
+import { countAlerts } from "../../db/alerts/find-alerts";
+import { dataVersion } from "../../db/data-version";
+import { holdsSyntheticData } from "../../db/properties";
+import type { Workspace } from "../../db/workspace";
+import { INBOX } from "../../lib/triage/inbox";
+
+export { dataVersion };
+
+/** What the frame around every page shows, and the version of the data that it was drawn from. */
+export async function dashboardStatus(workspace: Workspace, nowMs: number) {
+  const { db } = workspace;
+  return { version: await dataVersion(workspace), openAlerts: countAlerts(db, INBOX, nowMs), synthetic: holdsSyntheticData(db) };
+}
