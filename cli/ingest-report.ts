@@ -1,6 +1,6 @@
 import { SingleBar } from "cli-progress";
-import type { FileReport } from "../ingest/file-account";
-import type { IngestWatcher } from "../ingest/ingest";
+import type { FileReport } from "../ingest/read/file-account";
+import type { ReadOptions } from "../ingest/read/read-inputs";
 import type { Remark } from "../lib/store/ledger";
 import { counted, printable, shorten } from "../lib/text/printable";
 import { say } from "./command";
@@ -29,7 +29,7 @@ export function describeFile(report: FileReport): string {
 }
 
 /** Tells of each file when it is done. On a terminal, a bar shows the way there. */
-export function terminalWatcher(): Pick<IngestWatcher, "onProgress" | "onFile"> {
+export function terminalWatcher(): Pick<ReadOptions, "onProgress" | "onFile"> {
   const bar = new SingleBar({ format: "{bar} {percentage}%  {records}  {path}", barsize: 24, clearOnComplete: true });
   let isShown = false;
   return {

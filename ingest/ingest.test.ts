@@ -3,10 +3,8 @@ import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { aRun } from "../db/testing/workspace";
-import { scanAll } from "../lib/store/scan-all";
 import { analyse } from "./analyse";
-import { ingestPaths } from "./ingest";
-import { reprocess } from "./reprocess";
+import { ingestPaths } from "./pipeline";
 import { logFolder, START_MS, squidLine, squidLines } from "./testing/logs";
 
 function setUp(settings?) {
@@ -164,16 +162,4 @@ describe("attribution by address", () => {
       { firstMs: START_MS + 15_000 },
     ]);
   });
-});
-
-test("reprocessing applies changed site rules and networks to stored events", async () => {
-  const { ingest, workspace } = setUp();
-  await ingest("access.log", squidLine(0, { url: "http://board.example/pin?note=1" }) + squidLine(1));
-  const { settings } = setUp({
-    sites: [{ host: "board.example", access: "likely_write" }],
-    network: { internal: ["docs.example"] },
-  }).workspace;
-  expect(await reprocess({ ...workspace, settings })).toEqual({ changed: 2, frozenDays: 0 });
-  expect(await scanAll(workspace.store, {})).toMatchObject([{ host: "board.example", access: "likely_write" }]);
-  expect(await reprocess({ ...workspace, settings })).toMatchObject({ changed: 0 });
 });

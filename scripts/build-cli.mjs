@@ -5,7 +5,6 @@ import { build } from "rolldown";
 const [folder = "dist"] = process.argv.slice(2);
 const ENTRIES = {
   cli: "cli/main.ts",
-  "reader-thread": "ingest/read/reader-thread.ts",
   "checkpoint-thread": "db/checkpoint-thread.ts",
   "question-thread": "db/sqlite/threads/question-thread.ts",
 };

@@ -6,7 +6,6 @@ import { createDemoFleet } from "../../ingest/demo/create-fleet";
 import { fillWithDemo, holdsDemo, refuseRealData, writeDemoConfig } from "../../ingest/demo/demo";
 import { CURVE_CREDIT } from "../../ingest/demo/wiki-curve";
 import { writeFleet } from "../../ingest/demo/write-fleet";
-import { withWriterLock } from "../../ingest/writer-lock";
 import { InputError } from "../../lib/errors";
 import { CLICKHOUSE_URL_VARIABLE } from "../../lib/store/clickhouse-settings";
 import { counted } from "../../lib/text/printable";
@@ -52,7 +51,7 @@ async function serveDemo(flags: DemoFlags): Promise<void> {
       const workspace = adoptSettings(opened, options, () => {});
       if (holdsDemo(workspace)) return say(`Using the demo that is in ${options.db}.`);
       say("Writing and reading ten weeks of synthetic logs.");
-      await withWriterLock(workspace, "egresscope demo", say, () => fillWithDemo(workspace, folder, Date.now(), stopping.signal));
+      await fillWithDemo(workspace, folder, Date.now(), { say, stop: stopping.signal });
     });
     if (stopping.signal.aborted) return;
     say(CURVE_CREDIT);

@@ -1,9 +1,8 @@
 import type { Command } from "commander";
 import { IANAZone } from "luxon";
 import type { WorkspaceOptions } from "../../db/workspace";
-import { analyse } from "../../ingest/analyse";
-import { type ImportOptions, type ImportReport, importRuns } from "../../ingest/runs/import-runs";
-import { withWriterLock } from "../../ingest/writer-lock";
+import { Pipeline } from "../../ingest/pipeline";
+import type { ImportOptions, ImportReport } from "../../ingest/runs/import-runs";
 import { UsageError } from "../../lib/errors";
 import { counted } from "../../lib/text/printable";
 import { withAdoptedSettings } from "../../usecases/workspace";
@@ -27,13 +26,9 @@ export function registerRuns(program: Command): void {
         throw new UsageError("--timezone: name a zone such as UTC or Europe/Berlin.");
       }
       const files = await withAdoptedSettings(flags, say, (workspace) =>
-        withWriterLock(workspace, "egresscope runs import", say, async () => {
-          const reports = await importRuns(workspace, paths, flags);
-          for (const report of reports) sayReport(report);
-          if (flags.detect && reports.some((report) => report.runs > 0)) await analyse(workspace);
-          return reports;
-        }),
+        new Pipeline(workspace, { command: "runs import", say, detect: flags.detect }).importRuns(paths, flags),
       );
+      for (const report of files) sayReport(report);
       if (flags.json) process.stdout.write(`${JSON.stringify({ files })}\n`);
       if (files.some(({ faults }) => faults.length > 0)) process.exitCode = 1;
     });

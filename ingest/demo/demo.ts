@@ -6,8 +6,7 @@ import { alerts } from "../../db/schema/alerts";
 import { properties } from "../../db/schema/properties";
 import { loadSettings, type Workspace } from "../../db/workspace";
 import { InputError } from "../../lib/errors";
-import { analyse } from "../analyse";
-import { ingestPaths } from "../ingest";
+import { ingestPaths, Pipeline, type PipelineOptions } from "../pipeline";
 import { importRuns } from "../runs/import-runs";
 import { createDemoFleet } from "./create-fleet";
 import { DEMO_SERVICES } from "./escapes";
@@ -53,7 +52,12 @@ export async function refuseRealData(workspace: Workspace): Promise<void> {
 }
 
 /** Writes the demo's logs into a folder, reads them as any logs are read, and runs the detectors. */
-export async function fillWithDemo(workspace: Workspace, folder: string, nowMs: number, stop?: AbortSignal): Promise<void> {
+export async function fillWithDemo(
+  workspace: Workspace,
+  folder: string,
+  nowMs: number,
+  { say, stop }: Pick<PipelineOptions, "say" | "stop">,
+): Promise<void> {
   const { db } = workspace;
   await refuseRealData(workspace);
   const marks = [
@@ -63,11 +67,12 @@ export async function fillWithDemo(workspace: Workspace, folder: string, nowMs: 
   db.insert(properties).values(marks).onConflictDoNothing().run();
 
   const { sources, manifest } = writeFleet(createDemoFleet(Number(propertyOf(workspace, FILLING_UNTIL))), folder);
-  const faults = (await importRuns(workspace, [manifest])).flatMap((report) => report.faults);
-  for (const { source, path } of sources) {
-    faults.push(...(await ingestPaths(workspace, [path], { source, watcher: { stop } })).flatMap(({ error }) => error ?? []));
-  }
-  if (faults.length > 0) throw new InputError(`Cannot read the demo's logs in ${folder}: ${faults[0]}`);
-  await analyse(workspace, stop);
+  await new Pipeline(workspace, { command: "demo", say, stop }).pass(async () => {
+    const faults = (await importRuns(workspace, [manifest])).flatMap((report) => report.faults);
+    for (const { source, path } of sources) {
+      faults.push(...(await ingestPaths(workspace, [path], { source, stop })).flatMap(({ error }) => error ?? []));
+    }
+    if (faults.length > 0) throw new InputError(`Cannot read the demo's logs in ${folder}: ${faults[0]}`);
+  });
   if (!stop?.aborted) db.delete(properties).where(eq(properties.name, FILLING_UNTIL)).run();
 }

@@ -11,7 +11,7 @@ import { analyse } from "../analyse";
 import { createVariedFleet } from "../demo/create-fleet";
 import { egressLine, flowLines, lookupLines, MANIFEST_HEADER, manifestLine } from "../demo/log-lines";
 import { Random } from "../demo/random";
-import { ingestPaths } from "../ingest";
+import { ingestPaths } from "../pipeline";
 import { importRuns } from "../runs/import-runs";
 
 const folder = mkdtempSync(join(tmpdir(), "egresscope-order-"));

@@ -2,6 +2,8 @@ import { appendFileSync, copyFileSync, readFileSync, renameSync, rmSync, truncat
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { storeArrivals } from "../pipeline";
+import { ReadContext } from "../read/read-context";
 import { logFolder, START_MS, squidLine, squidLines } from "../testing/logs";
 import { Follower } from "./follower";
 
@@ -10,7 +12,7 @@ const QUIET_LATER_MS = 60_000;
 function setUp(watched) {
   const logs = logFolder();
   const log = logs.write("access.log", "");
-  const open = () => new Follower(logs.workspace, [watched === "folder" ? logs.folder : log], {});
+  const open = () => new Follower(new ReadContext(logs.workspace), [watched === "folder" ? logs.folder : log], {});
   let follower = open();
   onTestFinished(() => follower.close());
   return {
@@ -18,7 +20,7 @@ function setUp(watched) {
     log,
     append: (text, path = log) => appendFileSync(path, text),
     // An archive is read once it has been left alone for a moment.
-    poll: (laterMs = 3000) => follower.poll(Date.now() + laterMs),
+    poll: (laterMs = 3000) => storeArrivals(logs.workspace, follower.poll(Date.now() + laterMs)),
     async restart() {
       await follower.close();
       follower = open();

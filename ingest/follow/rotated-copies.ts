@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { join, parse } from "node:path";
-import { type Input, listInputs } from "../inputs";
+import { type Input, listInputs } from "../read/inputs";
 
 const NEWEST_COPIES = 2;
 

@@ -1,7 +1,6 @@
 import type { Layer } from "../../lib/event/event";
 import type { LogRecord } from "../../lib/event/log-record";
 import type { Settings } from "../../lib/settings/settings";
-import type { LineCutter } from "./line-cutter";
 
 /** Where a parser puts what it finds. Headers, blank lines and chatter go nowhere; every record goes to one of the first three. */
 export interface RecordSink {
@@ -37,6 +36,4 @@ export interface Format {
   /** Whether this line is a record or a header of this format. */
   recognises(line: string, options: ParserOptions): boolean;
   createParser(options: ParserOptions): LineParser;
-  /** Lets most lines of a large log bypass the parser. */
-  cutLine?: LineCutter;
 }

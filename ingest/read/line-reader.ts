@@ -1,26 +1,21 @@
 import { redactText } from "../../lib/access/redact";
 import type { EgressEvent } from "../../lib/event/event";
-import { type Allocator, EventPacker } from "../../lib/event/event-packer";
 import { hash53 } from "../../lib/event/hash";
 import type { LogRecord } from "../../lib/event/log-record";
 import type { Normaliser, Origin } from "../../lib/event/normalise";
-import type { PackedEvents } from "../../lib/event/packed-events";
 import type { RunInfo } from "../../lib/run/run";
 import { noCounts, type RecordCounts, type Remark } from "../../lib/store/ledger";
 import { shorten } from "../../lib/text/printable";
 import { MAX_RECORD_BYTES } from "../decode/limits";
 import type { Unwrapper } from "../decode/wrappers";
 import type { LineParser, RecordSink } from "../parsers/format";
-import type { LineCutter } from "../parsers/line-cutter";
-import { lineWindow } from "../parsers/line-window";
 import { Fingerprints } from "./fingerprints";
 import { RemarkTally } from "./remark-tally";
-import { Shortcut } from "./shortcut";
-import { eachLine, OVERLONG_MARK, visitLine } from "./whole-lines";
+import { eachLine, OVERLONG_MARK } from "./whole-lines";
 
 /** What a stretch of a file holds. `counts` leaves out `joinable`, whose fate depends on what is stored. */
 export interface Parsed {
-  events: PackedEvents;
+  events: EgressEvent[];
   joinable: EgressEvent[];
   /** The runs whose eval or task the log states. */
   runs: RunInfo[];
@@ -49,9 +44,7 @@ export class LineReader implements RecordSink {
   /** The number of whole lines so far. */
   linesRead = 0;
   readonly #fingerprints = new Fingerprints();
-  readonly #packer: EventPacker;
   readonly #normalise: ReturnType<Normaliser["forFile"]>;
-  readonly #shortcut: Shortcut | null;
   #batch = emptyBatch();
   #line = "";
   #lineNumber = 0;
@@ -64,12 +57,8 @@ export class LineReader implements RecordSink {
     private readonly unwrapper: Unwrapper | null,
     normaliser: Normaliser,
     origin: Origin,
-    cutLine?: LineCutter,
-    allocate?: Allocator,
   ) {
-    this.#packer = new EventPacker(allocate);
     this.#normalise = normaliser.forFile(origin);
-    this.#shortcut = cutLine && !unwrapper ? new Shortcut(cutLine, normaliser, this.#fingerprints, this.#packer) : null;
   }
 
   /** Goes over text that is already stored, for the headers, fragments and identical lines that later text depends on. */
@@ -78,26 +67,7 @@ export class LineReader implements RecordSink {
   }
 
   read(pieces: readonly Buffer[]): void {
-    const shortcut = this.#shortcut;
-    if (!shortcut) eachLine(pieces, this.#readLine);
-    else for (const piece of pieces) this.#readWith(shortcut, piece);
-  }
-
-  #readWith(shortcut: Shortcut, piece: Buffer): void {
-    const { counts } = this.#batch;
-    for (let start = 0; start < piece.length; ) {
-      const length = lineWindow.load(piece, start);
-      let at = 0;
-      while (at < length) {
-        if (shortcut.take(at, this.linesRead + 1)) {
-          this.linesRead++;
-          counts.records++;
-          counts.stored++;
-          at = shortcut.cut.next;
-        } else at = visitLine(piece, start + at, "utf8", this.#readLine) - start;
-      }
-      start += at;
-    }
+    eachLine(pieces, this.#readLine);
   }
 
   readonly #readLine = (line: string): void => {
@@ -117,13 +87,13 @@ export class LineReader implements RecordSink {
 
   /** Hands over what was read since the last call. */
   take(): Parsed {
-    const { joinable, runs, counts, remarks } = this.#batch;
+    const { events, joinable, runs, counts, remarks } = this.#batch;
     this.#batch = emptyBatch();
-    return { events: this.#packer.finish(), joinable, runs: [...runs.values()], counts, remarks: remarks.list() };
+    return { events, joinable, runs: [...runs.values()], counts, remarks: remarks.list() };
   }
 
   #unwrapAndParse(raw: string, sink: RecordSink): void {
-    const bare = raw.charCodeAt(0) > 0x1f && raw.charCodeAt(0) < 0x80 ? raw : bareLine(raw);
+    const bare = bareLine(raw);
     const line = this.unwrapper ? this.unwrapper.unwrap(bare) : bare;
     if (line) this.#parseLine(line, sink);
   }
@@ -161,8 +131,7 @@ export class LineReader implements RecordSink {
     if (event.connection !== null) batch.joinable.push(event);
     else {
       batch.counts.stored++;
-      this.#packer.add(event);
-      this.#shortcut?.learn(event);
+      batch.events.push(event);
     }
     const { statedRun } = record;
     if (statedRun && statedRun.run === event.run && (statedRun.eval !== null || statedRun.task !== null)) {
@@ -203,9 +172,9 @@ export class LineReader implements RecordSink {
 }
 
 function emptyBatch() {
-  const joinable: EgressEvent[] = [];
   return {
-    joinable,
+    events: [] as EgressEvent[],
+    joinable: [] as EgressEvent[],
     runs: new Map<string, RunInfo>(),
     counts: noCounts(),
     remarks: new RemarkTally(),

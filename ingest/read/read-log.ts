@@ -1,10 +1,8 @@
 import type { EventKey } from "../../lib/event/event";
-import type { Allocator } from "../../lib/event/event-packer";
-import type { Normaliser } from "../../lib/event/normalise";
-import { unpackEvents } from "../../lib/event/packed-events";
 import type { Segment } from "../../lib/store/ledger";
 import { formatNamed } from "../parsers/registry";
 import { LineReader, type Parsed } from "./line-reader";
+import type { ReadContext } from "./read-context";
 import { type Recognition, recognise } from "./recognise";
 import { SegmentChain } from "./segment-chain";
 import { TextQueue } from "./text-queue";
@@ -23,14 +21,6 @@ export interface ReadJob extends ReadingOptions {
   path: string;
   /** Leaves the file alone unless its start is in the ledger. */
   onlyIfKnown?: boolean;
-  /** Leaves a last line without a newline for a later reader. */
-  isGrowing?: boolean;
-}
-
-export interface ReadContext {
-  normaliser: Normaliser;
-  segments(head: string): Promise<Segment[]>;
-  allocate?: Allocator;
 }
 
 export interface ReadBatch extends Omit<Parsed, "counts"> {
@@ -42,12 +32,11 @@ export type ReadStep =
   | { type: "recognised"; format: string }
   | { type: "known"; records: number }
   | { type: "batch"; batch: ReadBatch }
-  | { type: "progress"; fileBytes: number }
   | { type: "paused" };
 
 /** Large enough that commits are few, and small enough that each is short. */
 const SEGMENT_BYTES = 6 * 1024 * 1024;
-/** A file starts with smaller segments, so that storing need not wait long for the first. */
+/** A file starts with smaller segments, so that its first events show soon. */
 const FIRST_SEGMENT_BYTES = 512 * 1024;
 /** Text is parsed in steps as it arrives. Held for a whole segment, its buffers would grow old and call for full collections. */
 const STEP_BYTES = 256 * 1024;
@@ -67,25 +56,16 @@ export async function* readLog(job: ReadJob, chunks: Chunks, warnings: string[],
     }
     if (recognition) {
       const { format, unwrapper, head } = recognition;
-      const stored = await context.segments(head);
+      const stored = await context.store.segments(head);
       if (job.onlyIfKnown && stored.length === 0) return;
       yield { type: "recognised", format: format.name };
 
       const source = job.source ?? format.family;
       const origin = { source, path: job.path, flagRun: job.run };
-      // A file that ended within the sample is too short to repay the shortcut's tables.
-      const cutLine = queue.hasEnded ? undefined : format.cutLine;
-      const reader = new LineReader(
-        format.createParser(options),
-        unwrapper,
-        context.normaliser,
-        origin,
-        cutLine,
-        context.allocate,
-      );
+      const reader = new LineReader(format.createParser(options), unwrapper, context.normaliser, origin);
       const chain = new SegmentChain(head, stored, queue);
       yield* skipStored(chain, reader, recognition, queue);
-      yield* readNew(chain, reader, queue, warnings, { head, source, path: job.path, format: format.name }, job.isGrowing);
+      yield* readNew(chain, reader, queue, warnings, { head, source, path: job.path, format: format.name });
     }
   } catch (error) {
     // Damage explains an unknown format better than the format's absence does.
@@ -121,7 +101,6 @@ async function* readNew(
   queue: TextQueue,
   warnings: string[],
   origin: Pick<Segment, "head" | "source" | "path" | "format">,
-  isGrowing = false,
 ): AsyncGenerator<ReadStep> {
   let startByte = queue.offset;
   let linesBefore = reader.linesRead;
@@ -141,7 +120,7 @@ async function* readNew(
 
   /** Closes the segment of what was parsed since the last. */
   function batchOf(isProvisional: boolean): ReadStep {
-    if (queue.hasEnded && queue.length === 0 && !isGrowing) reader.flush();
+    if (queue.hasEnded && queue.length === 0) reader.flush();
     for (const warning of warnings.splice(0)) reader.warn(warning);
     const { counts, ...parsed } = reader.take();
     const segment: Segment = {
@@ -152,9 +131,7 @@ async function* readNew(
       id: queue.offset === startByte ? `${chain.id}!` : chain.id,
       lines: isProvisional ? 0 : reader.linesRead - linesBefore,
       counts,
-      provisional: isProvisional
-        ? [...unpackEvents(parsed.events)].map(({ timeMs, fingerprint }) => ({ timeMs, fingerprint }))
-        : null,
+      provisional: isProvisional ? parsed.events.map(({ timeMs, fingerprint }) => ({ timeMs, fingerprint })) : null,
       ingestedMs: Date.now(),
     };
     const outgrown = chain.outgrown && { id: chain.outgrown.id, events: chain.outgrown.provisional ?? [] };
@@ -170,7 +147,7 @@ async function* readNew(
     else if (queue.hasEnded) break;
     if (!isFull && !queue.hasEnded) yield { type: "paused" };
   }
-  if (queue.length > 0 && !isGrowing) {
+  if (queue.length > 0) {
     reader.read(chain.takeNew(queue.length));
     yield batchOf(true);
   }

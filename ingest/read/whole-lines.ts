@@ -1,4 +1,3 @@
-import { isAscii } from "node:buffer";
 import { MAX_RECORD_BYTES } from "../decode/limits";
 
 /** A live source has nothing more for now. */
@@ -51,20 +50,14 @@ function withoutLeadingNuls(bytes: Buffer): Buffer {
   return start < 0 ? NOTHING : bytes.subarray(start);
 }
 
-/**
- * Visits the line at a position, and says where the next one starts. It is decoded by itself, so that a string which a cache keeps holds
- * on to one line and not to a whole chunk.
- */
-export function visitLine(bytes: Buffer, start: number, encoding: BufferEncoding, visit: (line: string) => void): number {
-  const found = bytes.indexOf(NEWLINE, start);
-  const end = found < 0 ? bytes.length : found;
-  visit(bytes.toString(encoding, start, end > start && bytes[end - 1] === 0x0d ? end - 1 : end));
-  return end + 1;
-}
-
+/** Each line is decoded by itself, so that a string which is kept holds on to one line and not to a whole chunk. */
 export function eachLine(pieces: readonly Buffer[], visit: (line: string) => void): void {
   for (const bytes of pieces) {
-    const encoding = isAscii(bytes) ? "latin1" : "utf8";
-    for (let start = 0; start < bytes.length; ) start = visitLine(bytes, start, encoding, visit);
+    for (let start = 0; start < bytes.length; ) {
+      const found = bytes.indexOf(NEWLINE, start);
+      const end = found < 0 ? bytes.length : found;
+      visit(bytes.toString("utf8", start, end > start && bytes[end - 1] === 0x0d ? end - 1 : end));
+      start = end + 1;
+    }
   }
 }

@@ -1,9 +1,6 @@
-import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { CUSTOM_LOGFORMAT, EXAMPLES, T0 } from "../testing/examples";
 import { parse, recordOf } from "../testing/parse";
-import { readUsualNativeLine } from "./native-reader";
-import { readAnyNativeLine } from "./squid";
 
 const native = (result, request, { bytes = 512, user = "-", hop = "HIER_DIRECT/203.0.113.7" } = {}) =>
   `1772445600.000      0 10.1.0.4 ${result} ${bytes} ${request} ${user} ${hop} -`;
@@ -88,15 +85,6 @@ describe("the native format", () => {
     const [line] = EXAMPLES["squid-native"];
     const found = parse("squid-native", ["2026/03/02 10:00:00 kid1| Ready", `\0\0\0${line}`, line.slice(0, 70)]);
     expect([found.records.length, found.rejected.length]).toEqual([1, 1]);
-  });
-
-  it("gives the same entry by the shortcut as by the compiled layout", () => {
-    const word = fc.oneof(fc.constant("-"), fc.stringMatching(/^[!-$&-~]{1,12}$/));
-    const property = fc.property(word, word, word, word, fc.nat(), fc.nat(999), (client, url, user, hop, count, status) => {
-      const line = `1772445600.042 ${`${count}`.padStart(6)} ${client} TCP_MISS/${`${status}`.padStart(3, "0")} ${count} GET ${url} ${user} DIRECT/${hop} -`;
-      expect(readUsualNativeLine(line)).toEqual(readAnyNativeLine(line, false));
-    });
-    fc.assert(property, { seed: 2 });
   });
 });
 

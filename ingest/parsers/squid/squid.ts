@@ -3,8 +3,6 @@ import type { Format, ParserOptions } from "../format";
 import { readEgressEntry } from "./egress-reader";
 import { createLayoutReader } from "./layout-reader";
 import { compileLogformat } from "./logformat";
-import { cutNativeLine } from "./native-cutter";
-import { readUsualNativeLine } from "./native-reader";
 import { createSquidParser, type EntryReader, readsAsSquid } from "./squid-parser";
 
 /** Columns added after the last one shift nothing, so they are ignored. */
@@ -35,11 +33,7 @@ function customReader(options: ParserOptions): EntryReader {
   return reader;
 }
 
-export const readAnyNativeLine = createLayoutReader(NATIVE, undefined);
-const readNativeLine: EntryReader = (line, mayBeCut) =>
-  (mayBeCut ? null : readUsualNativeLine(line)) ?? readAnyNativeLine(line, mayBeCut);
-
-export const squidNative: Format = { ...squidFormat("squid-native", () => readNativeLine), cutLine: cutNativeLine };
+export const squidNative = squidFormat("squid-native", () => createLayoutReader(NATIVE, undefined));
 export const squidCommon = squidFormat("squid-common", () => createLayoutReader(COMMON, undefined));
 export const squidCombined = squidFormat("squid-combined", () => createLayoutReader(COMBINED, undefined));
 export const squidEgress = squidFormat("squid-egress", () => readEgressEntry);

@@ -1,7 +1,8 @@
 import { readdirSync, realpathSync, type Stats, statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { messageOf } from "../lib/errors";
-import { STANDARD_INPUT } from "./read/read-file";
+import { messageOf } from "../../lib/errors";
+
+export const STANDARD_INPUT = "-";
 
 export interface Input {
   /** As the user would write it. */

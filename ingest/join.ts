@@ -1,31 +1,32 @@
 import { distinct } from "../lib/collections";
-import type { EgressEvent } from "../lib/event/event";
+import type { EgressEvent, EventKey } from "../lib/event/event";
 import { MAX_JOIN_GAP_MS } from "../lib/event/normalise";
-import { unpackEvents } from "../lib/event/packed-events";
 import { joinRecords } from "../lib/join/join";
 import type { EventStore } from "../lib/store/event-store";
 import type { RecordCounts } from "../lib/store/ledger";
 import { scanAll } from "../lib/store/scan-all";
 import type { ReadBatch } from "./read/read-log";
 
-/** Joins a batch's records with what is stored, commits it, and says what became of them. */
-export async function storeBatch(store: EventStore, batch: ReadBatch): Promise<RecordCounts> {
-  const { events, joinable, runs, segment, remarks, outgrown } = batch;
-  if (runs.length > 0) await store.saveRuns(runs);
+/** What a batch does to the stored events, and how its records count. */
+export interface Change {
+  remove: EventKey[];
+  add: EgressEvent[];
+  counts: RecordCounts;
+}
 
+/** Makes each request count once, by comparing a batch's records with each other and with what is stored. */
+export async function joinBatch(store: EventStore, { events, joinable, segment, outgrown }: ReadBatch): Promise<Change> {
   const joined = joinRecords(joinable, await storedPartners(store, joinable));
-  const counts = {
-    ...segment.counts,
-    stored: segment.counts.stored + joined.stored,
-    merged: joined.merged,
-    duplicate: joined.duplicate,
-  };
-  const { duplicates } = await store.write({
+  return {
     remove: [...(outgrown?.events ?? []), ...joined.remove],
-    add: [...unpackEvents(events), ...joined.add],
-    read: { segment: { ...segment, counts }, remarks, supersedes: outgrown?.id ?? null },
-  });
-  return { ...counts, stored: counts.stored - duplicates, duplicate: counts.duplicate + duplicates };
+    add: events.concat(joined.add),
+    counts: {
+      ...segment.counts,
+      stored: segment.counts.stored + joined.stored,
+      merged: joined.merged,
+      duplicate: joined.duplicate,
+    },
+  };
 }
 
 async function storedPartners(store: EventStore, records: EgressEvent[]): Promise<EgressEvent[]> {

@@ -1,0 +1,277 @@
+// Everything that changes events or alerts goes through here, in one order:
+//
+//   1. reclassify  bring stored events up to the settings in force, if those or the rules have changed
+//   2. read        files, a pipe or growing logs, into the lines that the ledger lacks
+//   3. parse       each line into records
+//   4. classify    each record into an event
+//   5. join        a batch with what is stored, so that each request counts once
+//   6. store       the batch and its ledger entry, in one commit
+//   7. analyse     runs, rollups, signals and alerts
+//   8. notify      send what the analysis queued
+//
+// Steps 2 to 4 run a line at a time inside a source of `Arrival`s, which is all that a new kind of input has to supply. Steps 1 to 7
+// hold the writer lock. Each step works from what is stored, so a process can be killed anywhere and needs no recovery.
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import { checkpointInBackground } from "../db/background-checkpoints";
+import { waitingForStore } from "../db/wait-for-store";
+import { type Workspace, withLatestSettings } from "../db/workspace";
+import { messageOf } from "../lib/errors";
+import { Normaliser } from "../lib/event/normalise";
+import type { EventStore } from "../lib/store/event-store";
+import { addCounts, type RecordCounts } from "../lib/store/ledger";
+import { HOUR_MS, SECOND_MS } from "../lib/time/periods";
+import { type AlertChanges, alertChangesBy } from "../usecases/alerts/alert-changes";
+import { deliverOutbox } from "../usecases/notify/deliver";
+import { applyRetention } from "../usecases/retention/retention";
+import { analyse } from "./analyse";
+import { Follower } from "./follow/follower";
+import { repeatedAnalysis } from "./follow/repeated-analysis";
+import { withHeartbeat } from "./heartbeat";
+import { type Change, joinBatch } from "./join";
+import { Pacer } from "./pacer";
+import type { Arrival, FileReport } from "./read/file-account";
+import { listInputs, STANDARD_INPUT } from "./read/inputs";
+import { ReadContext } from "./read/read-context";
+import { type ReadOptions, readInputs } from "./read/read-inputs";
+import type { ReadBatch } from "./read/read-log";
+import { PAUSE } from "./read/whole-lines";
+import { firstOutdatedDay, reclassify } from "./reclassify";
+import { type ImportOptions, type ImportReport, importRuns } from "./runs/import-runs";
+import { withWriterLock } from "./writer-lock";
+
+const POLL_MS = SECOND_MS;
+/** A follower's analysis takes at most this share of the time, which leaves the rest to reading and to the pages. */
+const ANALYSIS_SHARE = 0.3;
+/** After this many events, more are likely to follow, and a thread for checkpoints is worth starting. */
+const BULK_EVENTS = 100_000;
+
+export interface PipelineOptions {
+  /** As another writer is told while it waits, such as `ingest`. */
+  command: string;
+  say(message: string): void;
+  stop?: AbortSignal;
+  /** False only stores, and leaves steps 1, 7 and 8 to another process. */
+  detect?: boolean;
+}
+
+export interface Reprocessed {
+  changedEvents: number;
+  prunedDays: number;
+  alerts: AlertChanges;
+}
+
+export class Pipeline {
+  #workspace: Workspace;
+  readonly #options: PipelineOptions & { detect: boolean };
+
+  constructor(workspace: Workspace, options: PipelineOptions) {
+    this.#workspace = waitingForStore(workspace, options.say, options.stop);
+    this.#options = { ...options, detect: options.detect ?? true };
+  }
+
+  /** All steps once. `input` stores whatever is new, by steps 2 to 6 if that is events. */
+  async pass<Result>(input: (workspace: Workspace) => Promise<Result>): Promise<Result> {
+    const { detect, stop } = this.#options;
+    const result = await this.#withLock(async () => {
+      await this.#reclassify();
+      const stored = await input(this.#workspace);
+      if (detect) await analyse(this.#workspace, stop);
+      return stored;
+    });
+    if (detect && !stop?.aborted) await this.#notify();
+    return result;
+  }
+
+  /** Reads files, folders or `-` to their ends. Gives null at once when it is stopped, since a pipe's read cannot be cut short. */
+  ingest(paths: readonly string[], options: ReadOptions): Promise<FileReport[] | null> {
+    const { stop, detect } = this.#options;
+    const stopped = new Promise<null>((resolve) => stop?.addEventListener("abort", () => resolve(null)));
+    return withHeartbeat(this.#workspace.store, paths, (reportState) => {
+      const readFiles = async (workspace: Workspace) => {
+        const reports = await ingestPaths(workspace, paths, { ...options, stop }, detect);
+        reportState("detecting");
+        return reports;
+      };
+      return Promise.race([stopped, paths.includes(STANDARD_INPUT) ? this.#ingestPipe(paths, options) : this.pass(readFiles)]);
+    });
+  }
+
+  /** A pipe may never end, so it takes the lock for one batch at a time, and is analysed in its pauses. */
+  async #ingestPipe(paths: readonly string[], options: ReadOptions): Promise<FileReport[]> {
+    const analysis = new Pacer(5 * SECOND_MS, 0.2, 0);
+    const { settingsVersion } = this.#workspace;
+    const { arrivals, reports } = await readPaths(this.#workspace, paths, options);
+    for await (const arrival of arrivals) {
+      if (arrival === PAUSE) await analysis.runIfDue(() => this.pass(async () => {}));
+      else {
+        await this.#withLock(async () => {
+          await this.#reclassify();
+          const isOutdated = this.#workspace.settingsVersion !== settingsVersion;
+          await storeArrivals(this.#workspace, [isOutdated ? classifiedAgain(arrival, this.#workspace) : arrival]);
+        });
+      }
+    }
+    return this.pass(async () => reports);
+  }
+
+  /** Reads logs as they grow, until it is stopped. */
+  follow(paths: readonly string[], options: ReadOptions): Promise<void> {
+    const { detect, stop, say } = this.#options;
+    const analysis = new Pacer(POLL_MS, ANALYSIS_SHARE, 0);
+    const retention = new Pacer(HOUR_MS, 1, 0);
+    const start = (workspace: Workspace) => ({
+      workspace,
+      follower: new Follower(new ReadContext(workspace), paths, { ...options, stop }),
+      analyse: repeatedAnalysis(workspace, stop),
+    });
+    let current = start(this.#workspace);
+    let sending: Promise<void> | null = null;
+
+    return withHeartbeat(this.#workspace.store, paths, async (reportState) => {
+      const cycle = async () => {
+        if (current.workspace !== this.#workspace) {
+          // The ledger knows where each log was left.
+          await current.follower.close();
+          current = start(this.#workspace);
+        }
+        reportState("reading");
+        await this.#reclassify();
+        await storeArrivals(this.#workspace, current.follower.poll(Date.now()), detect);
+        if (!detect || stop?.aborted) return;
+        await analysis.runIfDue(async () => {
+          reportState("detecting");
+          await current.analyse();
+          if (!stop?.aborted) await retention.runIfDue(() => applyRetention(this.#workspace, Date.now()));
+        });
+      };
+      try {
+        while (!stop?.aborted) {
+          await this.#withLock(cycle);
+          reportState("following");
+          // A slow receiver must not hold up the reading.
+          sending ??= this.#notify()
+            .catch((error: unknown) => say(`Cannot send notifications: ${messageOf(error)}`))
+            .finally(() => {
+              sending = null;
+            });
+          await sleep(POLL_MS, null, { signal: stop }).catch(() => {});
+        }
+      } catch (error) {
+        // Stopping cuts short any wait for the lock or for the store.
+        if (!stop?.aborted) throw error;
+      } finally {
+        await current.follower.close();
+        await sending;
+      }
+    });
+  }
+
+  importRuns(paths: string[], options: ImportOptions): Promise<ImportReport[]> {
+    return this.pass((workspace) => importRuns(workspace, paths, options));
+  }
+
+  /** Classifies all stored events again, whether or not they seem to need it, and says what that changed. */
+  async reprocess(): Promise<Reprocessed> {
+    const { stop } = this.#options;
+    const outcome = await this.#withLock(async () => {
+      const workspace = this.#workspace;
+      let changedEvents = 0;
+      const alerts = await alertChangesBy(workspace, async () => {
+        changedEvents = await reclassify(workspace, 0, stop);
+        await analyse(workspace, stop);
+      });
+      return { changedEvents, alerts, prunedDays: (await workspace.store.days()).filter(({ frozen }) => frozen).length };
+    });
+    await this.#notify();
+    return outcome;
+  }
+
+  /** Another process may have adopted settings since the last turn. */
+  #withLock<Result>(work: () => Promise<Result>): Promise<Result> {
+    const { command, say, stop } = this.#options;
+    const turn = () => {
+      const latest = withLatestSettings(this.#workspace);
+      if (latest !== this.#workspace)
+        say(`Going on with settings version ${latest.settingsVersion}, which another command adopted.`);
+      this.#workspace = latest;
+      return work();
+    };
+    return withWriterLock(this.#workspace, `egresscope ${command}`, say, turn, stop);
+  }
+
+  async #reclassify(): Promise<void> {
+    const { detect, say, stop } = this.#options;
+    const fromDay = await firstOutdatedDay(this.#workspace);
+    if (fromDay === null || !detect) return;
+    say("Classifying the stored events again, because the settings or the rules have changed.");
+    await reclassify(this.#workspace, fromDay, stop);
+  }
+
+  async #notify(): Promise<void> {
+    const { failures } = await deliverOutbox(this.#workspace, Date.now());
+    for (const { webhook, error } of failures) this.#options.say(`Webhook ${webhook} failed and will be tried again: ${error}`);
+  }
+}
+
+/** Steps 2 to 6 for files, folders or `-`. */
+export async function ingestPaths(
+  workspace: Workspace,
+  paths: readonly string[],
+  options: ReadOptions = {},
+  refreshesRollups = false,
+): Promise<FileReport[]> {
+  const { arrivals, reports } = await readPaths(workspace, paths, options);
+  await storeArrivals(workspace, arrivals, refreshesRollups);
+  return reports;
+}
+
+/** Steps 2 to 4. `reports` fills as the arrivals are stored. */
+async function readPaths(workspace: Workspace, paths: readonly string[], options: ReadOptions) {
+  const context = new ReadContext(workspace, await workspace.store.runs({}));
+  const reports: FileReport[] = [];
+  const onFile = (report: FileReport) => {
+    reports.push(report);
+    options.onFile?.(report);
+  };
+  return { arrivals: readInputs(context, listInputs(paths), { ...options, onFile }), reports };
+}
+
+/** Steps 5 and 6 for each batch. With `refreshesRollups`, open pages fill up during a long ingest. */
+export async function storeArrivals(
+  { db, store }: Workspace,
+  arrivals: AsyncIterable<Arrival | typeof PAUSE> | Iterable<Arrival>,
+  refreshesRollups = false,
+): Promise<void> {
+  const rollups = new Pacer(3 * SECOND_MS, 0.15);
+  let storedEvents = 0;
+  let endCheckpoints: (() => Promise<void>) | undefined;
+  try {
+    for await (const arrival of arrivals) {
+      if (arrival === PAUSE) continue;
+      const change = await joinBatch(store, arrival.batch);
+      addCounts(arrival.counts, await storeBatch(store, arrival.batch, change));
+      storedEvents += change.add.length;
+      if (storedEvents > BULK_EVENTS) endCheckpoints ??= checkpointInBackground(db);
+      if (refreshesRollups) await rollups.runIfDue(() => store.refreshRollups());
+      // SQLite answers without ever yielding, which would starve heartbeats and signals.
+      await nextTurn();
+    }
+  } finally {
+    await endCheckpoints?.();
+  }
+}
+
+async function storeBatch(store: EventStore, batch: ReadBatch, { remove, add, counts }: Change): Promise<RecordCounts> {
+  const { runs, segment, remarks, outgrown } = batch;
+  if (runs.length > 0) await store.saveRuns(runs);
+  const read = { segment: { ...segment, counts }, remarks, supersedes: outgrown?.id ?? null };
+  const { duplicates } = await store.write({ remove, add, read });
+  return { ...counts, stored: counts.stored - duplicates, duplicate: counts.duplicate + duplicates };
+}
+
+/** A pipe cannot be opened again under new settings, as a file is. */
+function classifiedAgain({ batch, counts }: Arrival, { settings }: Workspace): Arrival {
+  const normaliser = new Normaliser(settings);
+  const [events = [], joinable = []] = [batch.events, batch.joinable].map((some) => some.map((event) => normaliser.again(event)));
+  return { batch: { ...batch, events, joinable }, counts };
+}
