@@ -1,5 +1,5 @@
 import { existsSync, readdirSync } from "node:fs";
-import { serverOf } from "../support/egresscope";
+import { filledDemo, serveDemoCopy } from "../support/demo";
 import { squidLog } from "../support/squid-log";
 import { expect, test } from "../support/test";
 
@@ -42,9 +42,8 @@ test("the demo says that it is synthetic, keeps off the configured database and 
 
 test("a named demo database is filled once", async ({ egresscope }) => {
   test.slow();
-  const serve = async () => (await serverOf(egresscope.start(["demo", "--port", "0", "--db", "demo.db"]))).stop();
-  expect((await serve()).stderr).toContain("Writing and reading");
-  expect((await serve()).stderr).toContain("Using the demo that is in demo.db");
+  expect((await filledDemo(egresscope)).stderr).toContain("Writing and reading");
+  expect((await (await serveDemoCopy(egresscope)).stop()).stderr).toContain("Using the demo that is in demo.db");
 });
 
 test("the demo refuses a database with real data", async ({ egresscope }) => {

@@ -51,7 +51,8 @@ export class Egresscope {
   }
 
   start(args: string[], options?: ProcessOptions): RunningProcess {
-    return this.spawn(process.execPath, [CLI, ...args], options);
+    // Given extra certificates, Node reads all of its own as it starts too. No test leaves loopback.
+    return this.spawn(process.execPath, [CLI, ...args], { ...options, env: { NODE_EXTRA_CA_CERTS: undefined, ...options?.env } });
   }
 
   /** Runs a command to its end, whatever its exit code. */
@@ -81,8 +82,8 @@ export class Egresscope {
     return serverOf(this.start(["serve", "--port", "0", ...auth, ...args], options));
   }
 
-  demo(): Promise<Server> {
-    return serverOf(this.start(["demo", "--port", "0"], { env: { TMPDIR: this.folder } }));
+  demo(args: string[] = []): Promise<Server> {
+    return serverOf(this.start(["demo", "--port", "0", ...args], { env: { TMPDIR: this.folder } }));
   }
 
   /** What the processes have said, for a failed test's report. */

@@ -27,31 +27,17 @@ export function squidLog(requests: SquidRequest[]): string {
 function squidLine(request: SquidRequest, index: number): string {
   const { timeMs = START_MS + index * 1000, run = "run-1", client = "10.0.0.7", method = "GET", url, denied = false } = request;
   const { status = denied ? 403 : 200, bytesSent = 300, bytesReceived = 2000 } = request;
-  const fields = {
-    ts: (timeMs / 1000).toFixed(3),
-    dur: 0,
-    src: client,
-    sport: 20_000 + (index % 40_000),
-    user: run === null ? "-" : encodeURIComponent(run),
-    run: "-",
-    method,
-    status,
-    up_status: denied ? "-" : status,
-    result: denied ? "TCP_DENIED" : method === "CONNECT" ? "TCP_TUNNEL" : "TCP_MISS",
-    hier: denied ? "HIER_NONE" : "HIER_DIRECT",
-    dst: denied ? "-" : "203.0.113.10",
-    bytes_out: bytesSent,
-    bytes_in: bytesReceived,
-    hdr_out: Math.min(bytesSent, 300),
-    sni: "-",
-    bump: "-",
-    err: denied ? "ERR_ACCESS_DENIED" : "-",
-    ua: "agent/1.0",
-    url,
-  };
-  return `${Object.entries(fields)
-    .map(([key, value]) => `${key}=${value}`)
-    .join(" ")}\n`;
+  const user = run === null ? "-" : encodeURIComponent(run);
+  const result = denied ? "TCP_DENIED" : method === "CONNECT" ? "TCP_TUNNEL" : "TCP_MISS";
+  const [upStatus, hier, dst, err] = denied
+    ? ["-", "HIER_NONE", "-", "ERR_ACCESS_DENIED"]
+    : [status, "HIER_DIRECT", "203.0.113.10", "-"];
+  return (
+    `ts=${(timeMs / 1000).toFixed(3)} dur=0 src=${client} sport=${20_000 + (index % 40_000)} user=${user} run=- ` +
+    `method=${method} status=${status} up_status=${upStatus} result=${result} hier=${hier} dst=${dst} ` +
+    `bytes_out=${bytesSent} bytes_in=${bytesReceived} hdr_out=${Math.min(bytesSent, 300)} ` +
+    `sni=- bump=- err=${err} ua=agent/1.0 url=${url}\n`
+  );
 }
 
 /** Runs that each save a wiki page by GET and read it back a minute later, which raises an alert with no earlier history. */

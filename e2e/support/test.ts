@@ -1,4 +1,5 @@
 import { test as base, expect } from "@playwright/test";
+import { serveDemoCopy } from "./demo";
 import { Egresscope, type Server } from "./egresscope";
 
 interface TestFixtures {
@@ -6,7 +7,7 @@ interface TestFixtures {
 }
 
 interface WorkerFixtures {
-  /** One demo for all tests. A test that changes something calls `egresscope.demo()` for one of its own. */
+  /** One demo for all tests. A test that changes something calls `serveDemoCopy` for one of its own. */
   demo: Server;
 }
 
@@ -24,7 +25,7 @@ export const test = base.extend<TestFixtures, WorkerFixtures>({
     async ({}, use) => {
       const egresscope = new Egresscope();
       try {
-        await use(await egresscope.demo());
+        await use(await serveDemoCopy(egresscope));
       } finally {
         await egresscope.dispose();
       }
