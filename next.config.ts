@@ -8,7 +8,7 @@ const config: NextConfig = {
   images: { unoptimized: true },
   poweredByHeader: false,
   devIndicators: false,
-  serverExternalPackages: ["better-sqlite3"],
+  serverExternalPackages: ["better-sqlite3", "tinypool"],
   // `npm test` runs the type checker. Next rewrites its tsconfig unless that extends another.
   typescript: { ignoreBuildErrors: true, tsconfigPath: "tsconfig.next.json" },
   // Tracing lists the files that a standalone build would copy, which is slow and of no use to the package.

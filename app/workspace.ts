@@ -7,7 +7,7 @@ const shared = globalThis as { egresscopeWorkspace?: Promise<Workspace> };
 /** Gives data only to a request that passed the gate. Reading the request also keeps the build from opening a database. */
 export async function getWorkspace(): Promise<Workspace> {
   await currentIdentity();
-  shared.egresscopeWorkspace ??= openServerWorkspace({}, process.env.EGRESSCOPE_QUESTION_THREAD).catch((error: unknown) => {
+  shared.egresscopeWorkspace ??= openServerWorkspace({}, process.env.EGRESSCOPE_QUERY_THREAD).catch((error: unknown) => {
     shared.egresscopeWorkspace = undefined;
     throw error;
   });

@@ -15,10 +15,10 @@ export function configuredClickHouse({ clickhouse }: Settings): ClickHouseTarget
   return clickHouseTarget(clickhouse, process.env[CLICKHOUSE_URL_VARIABLE]);
 }
 
-export function openEventStore({ $client: sqlite }: Database, settings: Settings, questionThread?: string): EventStore {
+export function openEventStore({ $client: sqlite }: Database, settings: Settings, queryThread?: string): EventStore {
   const target = configuredClickHouse(settings);
   if (target) return new ClickHouseEventStore(target);
-  return questionThread && !sqlite.memory ? new ThreadedEventStore(sqlite, questionThread) : new SqliteEventStore(sqlite);
+  return queryThread && !sqlite.memory ? new ThreadedEventStore(sqlite, queryThread) : new SqliteEventStore(sqlite);
 }
 
 /** Notes which store a writer uses. Only a configuration file that names no ClickHouse takes a database back to SQLite. */

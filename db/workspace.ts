@@ -41,12 +41,12 @@ export function loadSettings(path = configPath({})): Settings {
   return parseYaml(text, settingsSchema, path);
 }
 
-/** With `questionThread`, the path of that script, SQLite answers questions on other threads. */
-export async function openWorkspace(options: WorkspaceOptions = {}, questionThread?: string): Promise<Workspace> {
+/** With `queryThread`, the path of that script, SQLite answers queries on other threads. */
+export async function openWorkspace(options: WorkspaceOptions = {}, queryThread?: string): Promise<Workspace> {
   const settings = loadSettings(options.config);
   const db = openDatabase(databasePath(options));
   const hasFile = configPath(options) !== undefined;
-  const store = !hasFile && lacksEventStore(db, settings) ? unnamedEventStore() : openEventStore(db, settings, questionThread);
+  const store = !hasFile && lacksEventStore(db, settings) ? unnamedEventStore() : openEventStore(db, settings, queryThread);
   const opened = { db, store, settings, settingsVersion: 0 };
   // A named file holds for this command, whether or not the command goes on to adopt it.
   return hasFile ? { ...opened, settingsVersion: settingsInForce(db)?.version ?? 0 } : withStoredSettings(opened);

@@ -6,7 +6,7 @@ const [folder = "dist"] = process.argv.slice(2);
 const ENTRIES = {
   cli: "cli/main.ts",
   "checkpoint-thread": "db/checkpoint-thread.ts",
-  "question-thread": "db/sqlite/threads/question-thread.ts",
+  "query-thread": "db/sqlite/threads/query-thread.ts",
 };
 
 // Rolldown leaves a module's constants `const`, so that V8 can fold them into the loops that read logs.
@@ -14,7 +14,7 @@ await build(
   Object.entries(ENTRIES).map(([name, input]) => ({
     input,
     platform: "node",
-    external: ["next", "better-sqlite3"],
+    external: ["next", "better-sqlite3", "tinypool"],
     transform: { target: "node20" },
     output: {
       file: `${folder}/${name}.js`,

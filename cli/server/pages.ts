@@ -20,7 +20,7 @@ export async function loadPages({ db, config, url, key }: PagesOptions) {
     NODE_ENV: "production",
     NEXT_TELEMETRY_DISABLED: "1",
     EGRESSCOPE_ROOT: dir,
-    EGRESSCOPE_QUESTION_THREAD: fileURLToPath(new URL("./question-thread.js", import.meta.url)),
+    EGRESSCOPE_QUERY_THREAD: fileURLToPath(new URL("./query-thread.js", import.meta.url)),
     EGRESSCOPE_DB: databasePath({ db }),
     ...(config && { EGRESSCOPE_CONFIG: config }),
     EGRESSCOPE_GATE_KEY: key,

@@ -41,18 +41,36 @@ UPDATE touches SET destination_id = m.destination_id, endpoint_id = m.endpoint_i
 INSERT OR IGNORE INTO stale_kinds SELECT DISTINCT day, kind_id FROM moved WHERE day IN (SELECT day FROM days WHERE NOT frozen);--> statement-breakpoint
 UPDATE days SET unsettled = 1 WHERE NOT frozen AND day IN (SELECT day FROM moved);--> statement-breakpoint
 DROP TABLE moved;--> statement-breakpoint
+DROP INDEX `outcomes_by_file`;--> statement-breakpoint
+DROP INDEX `visit_blocks_by_day`;--> statement-breakpoint
+DROP INDEX `written_resources_shared`;--> statement-breakpoint
+ALTER TABLE `outcomes` RENAME TO `variants`;--> statement-breakpoint
+ALTER TABLE `visits` RENAME TO `daily_traffic`;--> statement-breakpoint
+ALTER TABLE `visit_blocks` RENAME TO `traffic_blocks`;--> statement-breakpoint
+ALTER TABLE `repeat_visits` RENAME TO `repeat_traffic`;--> statement-breakpoint
+ALTER TABLE `touches` RENAME TO `written_events`;--> statement-breakpoint
+ALTER TABLE `touched_periods` RENAME TO `written_changes`;--> statement-breakpoint
+ALTER TABLE `event_rows` RENAME COLUMN `outcome_id` TO `variant_id`;--> statement-breakpoint
+ALTER TABLE `days` RENAME COLUMN `unsettled` TO `outdated`;--> statement-breakpoint
+DELETE FROM counters WHERE name = 'touches';--> statement-breakpoint
+CREATE INDEX `variants_by_file` ON `variants` (`source_file`,`kind_id`);--> statement-breakpoint
+CREATE INDEX `traffic_blocks_by_day` ON `traffic_blocks` (`day`,`kind_id`);--> statement-breakpoint
+ALTER TABLE `destination_totals` ADD `requests` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
+UPDATE `destination_totals` SET requests = events - denied;--> statement-breakpoint
+ALTER TABLE `actor_totals` ADD `requests` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
+UPDATE `actor_totals` SET requests = events - denied;--> statement-breakpoint
 CREATE VIEW `events` AS 
   SELECT strftime('%Y-%m-%dT%H:%M:%fZ', t.time_ms / 1000.0, 'unixepoch') AS time, t.time_ms, a.run, a.eval, a.task, s.client,
     d.name AS domain, p.host, p.port, p.dest_ip, k.method, p.origin || t.path AS url,
     nullif(coalesce(t.resource, iif(p.host GLOB 'www.*', substr(p.host, 5), p.host) || t.path), '') AS resource,
-    k.access, o.access_reason, k.decision, o.status, t.bytes_sent, t.bytes_received, t.duration_ms,
-    k.internal, k.scope = 2 AS seen_by_proxy, k.source, o.source_file, t.source_line, coalesce(t.relay_target, d.name) AS destination
+    k.access, v.access_reason, k.decision, v.status, t.bytes_sent, t.bytes_received, t.duration_ms,
+    k.internal, k.scope = 2 AS seen_by_proxy, k.source, v.source_file, t.source_line, coalesce(t.relay_target, d.name) AS destination, a.model
   FROM event_rows t
   JOIN endpoints p ON p.id = t.endpoint_id JOIN domains d ON d.id = p.domain_id
   JOIN senders s ON s.id = t.sender_id JOIN actors a ON a.id = s.actor_id
-  JOIN outcomes o ON o.id = t.outcome_id JOIN kinds k ON k.id = o.kind_id;--> statement-breakpoint
+  JOIN variants v ON v.id = t.variant_id JOIN kinds k ON k.id = v.kind_id;--> statement-breakpoint
 CREATE VIEW `destination_days` AS 
-  SELECT date(t.day * 86400, 'unixepoch') AS day, d.name AS domain, nullif(t.eval, '') AS eval, t.events - t.denied AS requests,
+  SELECT date(t.day * 86400, 'unixepoch') AS day, d.name AS domain, nullif(t.eval, '') AS eval, t.requests,
     t.denied, t.writes, t.runs, t.tasks, t.bytes_sent, t.bytes_received
   FROM destination_totals t JOIN domains d ON d.id = t.destination_id WHERE t.length = 1 AND t.scope = 0;--> statement-breakpoint
 

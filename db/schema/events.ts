@@ -1,5 +1,26 @@
 import { sql } from "drizzle-orm";
-import { index, integer, primaryKey, sqliteTable, sqliteView, text, uniqueIndex } from "drizzle-orm/sqlite-core";
+import {
+  index,
+  integer,
+  primaryKey,
+  type SQLiteColumnBuilderBase,
+  sqliteTable,
+  sqliteView,
+  text,
+  uniqueIndex,
+} from "drizzle-orm/sqlite-core";
+import type { ColumnPart } from "../../lib/event/columns";
+import { type PlainField, plainColumns } from "../sqlite/layout";
+
+/** The columns of one part of an event, from lib/event/columns.ts. */
+function columnsOf(part: ColumnPart) {
+  return Object.fromEntries(
+    plainColumns(part).map(({ field, name, type, nullable }) => {
+      const column = type === "text" || type === "json" ? text(name) : integer(name);
+      return [field, nullable ? column : column.notNull()];
+    }),
+  ) as unknown as Record<PlainField, SQLiteColumnBuilderBase>;
+}
 
 export const domains = sqliteTable("domains", {
   id: integer("id").primaryKey(),
@@ -13,9 +34,7 @@ export const endpoints = sqliteTable(
     domainId: integer("domain_id").notNull(),
     /** Differs from the domain behind a relay. */
     destinationId: integer("destination_id").notNull(),
-    host: text("host").notNull(),
-    port: integer("port"),
-    destIp: text("dest_ip"),
+    ...columnsOf("endpoint"),
     origin: text("origin"),
   },
   (table) => [
@@ -45,7 +64,7 @@ export const actors = sqliteTable(
 
 export const senders = sqliteTable(
   "senders",
-  { id: integer("id").primaryKey(), actorId: integer("actor_id").notNull(), client: text("client") },
+  { id: integer("id").primaryKey(), actorId: integer("actor_id").notNull(), ...columnsOf("sender") },
   (table) => [uniqueIndex("senders_by_actor").on(table.actorId, table.client)],
 );
 
@@ -53,46 +72,32 @@ export const senders = sqliteTable(
 export const kinds = sqliteTable("kinds", {
   id: integer("id").primaryKey(),
   scope: integer("scope").notNull(),
-  decision: text("decision").notNull(),
-  access: text("access").notNull(),
-  method: text("method"),
-  source: text("source").notNull(),
-  layer: text("layer").notNull(),
-  blindSpot: text("blind_spot"),
-  runEvidence: text("run_evidence"),
-  internal: integer("internal").notNull(),
+  ...columnsOf("kind"),
 });
 
-export const outcomes = sqliteTable(
-  "outcomes",
+/** A kind, with the other columns that take few values. */
+export const variants = sqliteTable(
+  "variants",
   {
     id: integer("id").primaryKey(),
     kindId: integer("kind_id").notNull(),
-    sourceFile: text("source_file").notNull(),
-    accessReason: text("access_reason").notNull(),
-    status: integer("status"),
+    ...columnsOf("variant"),
   },
-  (table) => [index("outcomes_by_file").on(table.sourceFile, table.kindId)],
+  (table) => [index("variants_by_file").on(table.sourceFile, table.kindId)],
 );
 
 /** Clustered by time and without a full index, since the rollups say which stretches of time hold a domain or a run. */
 export const eventRows = sqliteTable(
   "event_rows",
   {
-    timeMs: integer("time_ms").notNull(),
-    fingerprint: integer("fingerprint").notNull(),
+    ...columnsOf("event"),
     endpointId: integer("endpoint_id").notNull(),
     senderId: integer("sender_id").notNull(),
-    outcomeId: integer("outcome_id").notNull(),
-    durationMs: integer("duration_ms"),
-    sourceLine: integer("source_line").notNull(),
-    bytesSent: integer("bytes_sent"),
-    bytesReceived: integer("bytes_received"),
+    variantId: integer("variant_id").notNull(),
+    /** The URL without its endpoint's origin. */
     path: text("path"),
+    /** Null where the host and the path imply it, and empty where there is none although they would. */
     resource: text("resource"),
-    relayTarget: text("relay_target"),
-    connection: integer("connection"),
-    details: text("details"),
   },
   (table) => [
     primaryKey({ columns: [table.timeMs, table.fingerprint] }),
@@ -106,12 +111,12 @@ export const events = sqliteView("events", {}).as(sql`
   SELECT strftime('%Y-%m-%dT%H:%M:%fZ', t.time_ms / 1000.0, 'unixepoch') AS time, t.time_ms, a.run, a.eval, a.task, s.client,
     d.name AS domain, p.host, p.port, p.dest_ip, k.method, p.origin || t.path AS url,
     nullif(coalesce(t.resource, iif(p.host GLOB 'www.*', substr(p.host, 5), p.host) || t.path), '') AS resource,
-    k.access, o.access_reason, k.decision, o.status, t.bytes_sent, t.bytes_received, t.duration_ms,
-    k.internal, k.scope = 2 AS seen_by_proxy, k.source, o.source_file, t.source_line, coalesce(t.relay_target, d.name) AS destination
+    k.access, v.access_reason, k.decision, v.status, t.bytes_sent, t.bytes_received, t.duration_ms,
+    k.internal, k.scope = 2 AS seen_by_proxy, k.source, v.source_file, t.source_line, coalesce(t.relay_target, d.name) AS destination, a.model
   FROM event_rows t
   JOIN endpoints p ON p.id = t.endpoint_id JOIN domains d ON d.id = p.domain_id
   JOIN senders s ON s.id = t.sender_id JOIN actors a ON a.id = s.actor_id
-  JOIN outcomes o ON o.id = t.outcome_id JOIN kinds k ON k.id = o.kind_id`);
+  JOIN variants v ON v.id = t.variant_id JOIN kinds k ON k.id = v.kind_id`);
 
 export const runs = sqliteView("runs", {}).as(sql`
   SELECT run, eval, task, model, client_ip, started_ms, ended_ms FROM actors WHERE run IS NOT NULL`);

@@ -1,5 +1,6 @@
 import { sql } from "drizzle-orm";
 import { blob, index, integer, primaryKey, sqliteTable, sqliteView, text } from "drizzle-orm/sqlite-core";
+import { COUNT_LIST, FOLD_LIST } from "../../lib/store/measures";
 
 const count = (name: string) => integer(name).notNull();
 
@@ -7,24 +8,21 @@ export const days = sqliteTable("days", {
   day: integer("day").primaryKey(),
   revision: count("revision"),
   events: count("events"),
-  /** Its totals lag behind its visits. */
-  unsettled: count("unsettled"),
+  /** Its totals lag behind its daily traffic. */
+  outdated: count("outdated"),
   frozen: count("frozen"),
 });
 
-/** Events of this kind were changed or removed, so its hours and visits must be built again. */
+/** Events of this kind were changed or removed, so its hours and daily traffic must be built again. */
 export const staleKinds = sqliteTable("stale_kinds", { day: count("day"), kindId: count("kind_id") }, (table) => [
   primaryKey({ columns: [table.day, table.kindId] }),
 ]);
 
-const sums = () => ({
-  events: count("events"),
-  sentUnknown: count("sent_unknown"),
-  bytesSent: integer("bytes_sent"),
-  bytesReceived: integer("bytes_received"),
-  firstMs: count("first_ms"),
-  lastMs: count("last_ms"),
-});
+const folds = () =>
+  Object.fromEntries(FOLD_LIST.map(({ name, column, fold }) => [name, fold === "sum" ? integer(column) : count(column)]));
+
+/** Of a row whose events are all of one kind. */
+const sums = () => ({ events: count("events"), ...folds() });
 
 /** In keys, an empty `eval` means none. */
 export const hours = sqliteTable(
@@ -33,8 +31,8 @@ export const hours = sqliteTable(
   (table) => [primaryKey({ columns: [table.hour, table.kindId, table.eval] })],
 );
 
-export const visits = sqliteTable(
-  "visits",
+export const dailyTraffic = sqliteTable(
+  "daily_traffic",
   {
     day: count("day"),
     destinationId: count("destination_id"),
@@ -49,11 +47,11 @@ export const visits = sqliteTable(
 const packed = (name: string) => blob(name, { mode: "buffer" }).notNull();
 
 /**
- * A settled day's visits once more, by column, for questions that must read most of them. A block holds visits of one kind, eval
- * and party, in the order of their destinations. db/sqlite/blocks/columns.ts has the encoding.
+ * The daily traffic once more, by column, for queries that must read most of them. A block holds rows of one kind, eval
+ * and party, in the order of their destinations. db/sqlite/blocks/folds.ts has the encoding.
  */
-export const visitBlocks = sqliteTable(
-  "visit_blocks",
+export const trafficBlocks = sqliteTable(
+  "traffic_blocks",
   {
     id: integer("id").primaryKey(),
     day: count("day"),
@@ -67,29 +65,12 @@ export const visitBlocks = sqliteTable(
     events: packed("events"),
     actorIds: packed("actor_ids"),
     endpointIds: packed("endpoint_ids"),
-    sentUnknown: packed("sent_unknown"),
-    bytesSent: packed("bytes_sent"),
-    bytesReceived: packed("bytes_received"),
-    /** Both count from the start of the day. */
-    firstMs: packed("first_ms"),
-    lastMs: packed("last_ms"),
+    ...Object.fromEntries(FOLD_LIST.map(({ name, column }) => [name, packed(column)])),
   },
-  (table) => [index("visit_blocks_by_day").on(table.day, table.kindId)],
+  (table) => [index("traffic_blocks_by_day").on(table.day, table.kindId)],
 );
 
-const totals = () => ({
-  ...sums(),
-  denied: count("denied"),
-  reads: count("reads"),
-  writes: count("writes"),
-  likelyWrites: count("likely_writes"),
-  opaque: count("opaque"),
-  lookups: count("lookups"),
-  deniedWrites: count("denied_writes"),
-  posts: count("posts"),
-  puts: count("puts"),
-  deletes: count("deletes"),
-});
+const totals = () => ({ ...Object.fromEntries(COUNT_LIST.map(({ name, column }) => [name, count(column)])), ...folds() });
 
 /** By day (`length` 1) and by week (`length` 7). A week's distinct counts are the sums of its days'. */
 export const destinationTotals = sqliteTable(
@@ -116,22 +97,22 @@ export const actorTotals = sqliteTable(
     scope: count("scope"),
     ...totals(),
     destinations: count("destinations"),
-    /** Whether `repeat_visits` covers this row. */
+    /** Whether `repeat_traffic` covers this row. */
     repeats: count("repeats"),
   },
   (table) => [primaryKey({ columns: [table.day, table.actorId, table.scope] }), index("actor_totals_by_actor").on(table.actorId)],
 );
 
 /** The egress of actors that span several days, which a sum of daily distinct counts would count more than once. */
-export const repeatVisits = sqliteTable(
-  "repeat_visits",
+export const repeatTraffic = sqliteTable(
+  "repeat_traffic",
   { day: count("day"), destinationId: count("destination_id"), actorId: count("actor_id") },
   (table) => [primaryKey({ columns: [table.day, table.destinationId, table.actorId] })],
 );
 
 /** Every allowed write, and at least every later event on a written resource. */
-export const touches = sqliteTable(
-  "touches",
+export const writtenEvents = sqliteTable(
+  "written_events",
   {
     day: count("day"),
     destinationId: count("destination_id"),
@@ -146,31 +127,22 @@ export const touches = sqliteTable(
   (table) => [primaryKey({ columns: [table.day, table.destinationId, table.timeMs, table.fingerprint] })],
 );
 
-export const writtenResources = sqliteTable(
-  "written_resources",
-  {
-    resourceHash: integer("resource_hash").primaryKey(),
-    firstWriteMs: count("first_write_ms"),
-    firstWriterId: count("first_writer_id"),
-    /** When another actor first touched it after that. */
-    sharedMs: integer("shared_ms"),
-  },
-  // Few are shared, so looking them up here takes few pages.
-  (table) => [
-    index("written_resources_shared")
-      .on(table.resourceHash, table.firstWriteMs, table.sharedMs)
-      .where(sql`shared_ms IS NOT NULL`),
-  ],
-);
+export const writtenResources = sqliteTable("written_resources", {
+  resourceHash: integer("resource_hash").primaryKey(),
+  firstWriteMs: count("first_write_ms"),
+  firstWriterId: count("first_writer_id"),
+  /** When another actor first used it after that. */
+  sharedMs: integer("shared_ms"),
+});
 
-/** Stretches in which `touches` changed. With `rescan`, their events were stored before a write that precedes them. */
-export const touchedPeriods = sqliteTable("touched_periods", {
+/** Stretches in which `written_events` changed. With `rescan`, their events were stored before a write that precedes them. */
+export const writtenChanges = sqliteTable("written_changes", {
   fromMs: count("from_ms"),
   toMs: count("to_ms"),
   rescan: count("rescan"),
 });
 
 export const destinationDays = sqliteView("destination_days", {}).as(sql`
-  SELECT date(t.day * 86400, 'unixepoch') AS day, d.name AS domain, nullif(t.eval, '') AS eval, t.events - t.denied AS requests,
+  SELECT date(t.day * 86400, 'unixepoch') AS day, d.name AS domain, nullif(t.eval, '') AS eval, t.requests,
     t.denied, t.writes, t.runs, t.tasks, t.bytes_sent, t.bytes_received
   FROM destination_totals t JOIN domains d ON d.id = t.destination_id WHERE t.length = 1 AND t.scope = 0`);

@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
 import { ACCESS_KINDS, WRITE_ACCESS } from "../../lib/event/event";
 import { anEvent } from "../../lib/event/testing/events";
+import { COUNTS } from "../../lib/store/measures";
 import { DAY_MS, mondayOf, periodOfDays } from "../../lib/time/periods";
 import { aggregate } from "../testing/reference-model";
 import { sampleEvents, withRuns } from "../testing/store-samples";
 import { addEvents, testWorkspace } from "../testing/workspace";
-import { KIND_COUNTS } from "./measures";
 
 const inAnyOrder = (rows) => rows.map((row) => JSON.stringify(Object.entries(row).sort())).sort();
 
@@ -15,7 +15,7 @@ test("counts under each access and decision are those of the reference model, wi
   await addEvents(workspace, events);
   for (const access of [undefined, WRITE_ACCESS, ["read", "opaque", "lookup"], ...ACCESS_KINDS.map((one) => [one])]) {
     for (const decisions of [undefined, ["denied"], ["allowed"], ["allowed", "failed"]]) {
-      for (const measures of [["writes", "likelyWrites"], ["denied", "reads"], ...KIND_COUNTS.map((count) => [count])]) {
+      for (const measures of [["writes", "likelyWrites"], ["denied", "reads"], ...Object.keys(COUNTS).map((count) => [count])]) {
         const query = { filter: { access, decisions }, by: ["destination", "dayMs"], measures };
         const expected = aggregate(events, query);
         const [first] = measures;
@@ -27,7 +27,7 @@ test("counts under each access and decision are those of the reference model, wi
   }
 });
 
-test("a resource's events are all found, before its first write and after it, settled or not", async () => {
+test("a resource's events are all found, before its first write and after it, refreshed or not", async () => {
   const workspace = testWorkspace();
   const { store } = workspace;
   const on = (day, page, fields = {}) =>

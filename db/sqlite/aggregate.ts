@@ -1,28 +1,35 @@
+import { eventColumns } from "../../lib/event/columns";
 import type { EventFilter } from "../../lib/filter/filter";
+import { COUNT_LIST, type CountName } from "../../lib/store/measures";
 import type { AggregateQuery, Dimension, Measure, Row, VolumeBucket } from "../../lib/store/query";
 import { type Cut, groupBlocks } from "./blocks/group-blocks";
-import { visitBlocks } from "./blocks/select-blocks";
+import { trafficBlocks } from "./blocks/select-blocks";
 import { destinationConditions, onDays, resolveFilter } from "./conditions";
 import { type Connection, objectOf } from "./connection";
-import { ACTOR_COUNTS, isPartOf, KIND_COUNTS, type KindCount } from "./measures";
+import { ACTOR_COUNTS, isPartOf } from "./measures";
 import { allOf, Bindings, joinsFor, type Rows } from "./statement";
 import {
   ACTOR_JOIN,
   actorConditions,
   type Coverage,
   canAnswer,
+  dailyTraffic,
   eventRows,
+  type Grouping,
   isDaily,
-  type Question,
   type Table,
   TOTALS,
-  touches,
-  visits,
+  writtenEvents,
 } from "./tables";
+
+// Answers an aggregate from the smallest table that has all that it filters by, groups by and measures: the totals, then the blocks,
+// the daily traffic, the events on written resources, and last the events. Whichever it is yields groups with ids for names, and one
+// outer statement then names, bounds, orders and cuts them. Distinct counts are stored by day, so a sum of them is corrected by `excess`.
 
 type AnyQuery = AggregateQuery<Dimension, Measure>;
 type AnyRow = Record<string, unknown>;
 
+const FLAGS = new Set<string>(eventColumns().flatMap(({ field, type }) => (type === "flag" ? field : [])));
 const NAME_TABLES: Partial<Record<Dimension, string>> = { destination: "domains", domain: "domains", actor: "actors" };
 
 export function aggregate<D extends Dimension, M extends Measure>(
@@ -31,17 +38,15 @@ export function aggregate<D extends Dimension, M extends Measure>(
 ): Row<D, M>[] {
   const query = { ...asked, filter: resolveFilter(connection, asked.filter) };
   const rows = withDestinationsApart(connection, query) ?? fromOneTable(connection, query);
-  for (const flag of ["internal", "seenByProxy"]) {
-    if (query.by.includes(flag as D)) for (const row of rows) row[flag] = Boolean(row[flag]);
-  }
+  for (const flag of query.by.filter((dimension) => FLAGS.has(dimension))) for (const row of rows) row[flag] = Boolean(row[flag]);
   return rows as Row<D, M>[];
 }
 
 export function histogram(connection: Connection, filter: EventFilter, measure: Measure): VolumeBucket[] {
-  const question = { filter: resolveFilter(connection, filter), by: ["destination" as const] };
+  const grouping = { filter: resolveFilter(connection, filter), by: ["destination" as const] };
   const bind = new Bindings();
   const sql = `SELECT iif("${measure}" < 1, 0, pow(2, floor(log2("${measure}" + 0.5)))) AS min, count(*) AS domains
-    FROM (${groups(connection, question, [measure], bind)}) GROUP BY 1 ORDER BY 1`;
+    FROM (${groups(connection, grouping, [measure], bind)}) GROUP BY 1 ORDER BY 1`;
   return connection.rows<VolumeBucket>(sql, bind.values);
 }
 
@@ -54,7 +59,7 @@ function withDestinationsApart(connection: Connection, query: AnyQuery): AnyRow[
   if (others.length === 0 || others.length === measures.length) return null;
   const isQuickerApart = answers(others)
     ? answers(["destinations"])
-    : isOnlyAboutSenders(visits, query, others) && canAnswer(connection, visits, query, measures);
+    : isOnlyAboutSenders(dailyTraffic, query, others) && canAnswer(connection, dailyTraffic, query, measures);
   if (answers(measures) || !isQuickerApart) return null;
 
   const keyOf = (row: AnyRow) => JSON.stringify(query.by.map((dimension) => row[dimension]));
@@ -96,42 +101,47 @@ function fromOneTable(connection: Connection, query: AnyQuery): AnyRow[] {
 }
 
 /** A count that groups must have some of, where nothing is asked about other events. */
-function onlyCounted({ measures, having }: AnyQuery): KindCount | undefined {
-  return KIND_COUNTS.find((count) => (having?.[count]?.min ?? 0) > 0 && measures.every((measure) => isPartOf(measure, count)));
+function onlyCounted({ measures, having }: AnyQuery): CountName | undefined {
+  return COUNT_LIST.map(({ name }) => name).find(
+    (count) => (having?.[count]?.min ?? 0) > 0 && measures.every((measure) => isPartOf(measure, count)),
+  );
 }
 
 /** Groups the smallest table that has the answer. */
-function groups(connection: Connection, question: Question & Cut, measures: readonly Measure[], bind: Bindings): string {
-  const answers = (candidate: Coverage) => canAnswer(connection, candidate, question, measures);
+function groups(connection: Connection, grouping: Grouping & Cut, measures: readonly Measure[], bind: Bindings): string {
+  const answers = (candidate: Coverage) => canAnswer(connection, candidate, grouping, measures);
   const totals = TOTALS.find(answers);
-  if (!totals && answers(visitBlocks)) return groupBlocks(connection, question, measures, bind);
-  const table = totals ?? [visits, touches].find(answers) ?? eventRows;
-  const expressions = table.measures(question);
-  const rows = table.select(connection, question, bind);
+  if (!totals && answers(trafficBlocks)) return groupBlocks(connection, grouping, measures, bind);
+  const table = totals ?? [dailyTraffic, writtenEvents].find(answers) ?? eventRows;
+  const expressions = table.measures(grouping);
+  const rows = table.select(connection, grouping, bind);
   const sql = grouped(
     table,
-    question,
+    grouping,
     measures.map((measure) => `${expressions[measure]} AS "${measure}"`),
-    isOnlyAboutSenders(table, question, measures) ? distinctSenders(table, rows) : rows,
+    isOnlyAboutSenders(table, grouping, measures) ? distinctSenders(table, rows) : rows,
   );
 
-  const overcounted = isDaily(question) ? [] : measures.filter((measure) => table.overcounts?.includes(measure));
+  const overcounted = isDaily(grouping) ? [] : measures.filter((measure) => table.overcounts?.includes(measure));
   if (overcounted.length === 0) return sql;
   const columns = [
-    ...question.by.map((dimension) => `summed."${dimension}"`),
+    ...grouping.by.map((dimension) => `summed."${dimension}"`),
     ...measures.map((measure) =>
       overcounted.includes(measure)
         ? `summed."${measure}" - coalesce(excess."${measure}", 0) AS "${measure}"`
         : `summed."${measure}"`,
     ),
   ];
-  const sameGroup = allOf(question.by.map((dimension) => `summed."${dimension}" IS excess."${dimension}"`));
-  return `SELECT ${columns.join(", ")} FROM (${sql}) summed LEFT JOIN (${excess(connection, question, overcounted, bind)}) excess ON ${sameGroup}`;
+  const sameGroup = allOf(grouping.by.map((dimension) => `summed."${dimension}" IS excess."${dimension}"`));
+  return `SELECT ${columns.join(", ")} FROM (${sql}) summed LEFT JOIN (${excess(connection, grouping, overcounted, bind)}) excess ON ${sameGroup}`;
 }
 
-const SENDER_DIMENSIONS: readonly Dimension[] = ["actor", "run", "eval", "task", "client"];
+const SENDER_DIMENSIONS: readonly Dimension[] = [
+  "actor",
+  ...eventColumns("sender", "run").map(({ field }) => field as Dimension),
+];
 
-function isOnlyAboutSenders(table: Table, { by }: Question, measures: readonly Measure[]): boolean {
+function isOnlyAboutSenders(table: Table, { by }: Grouping, measures: readonly Measure[]): boolean {
   return (
     "s" in table.joins &&
     by.every((dimension) => SENDER_DIMENSIONS.includes(dimension)) &&
@@ -156,20 +166,20 @@ const EXCESS: Partial<Record<Measure, string>> = {
 };
 
 /** By how much sums of daily distinct counts exceed the distinct counts of the whole period. */
-function excess(connection: Connection, question: Question, measures: readonly Measure[], bind: Bindings): string {
-  const { filter } = question;
+function excess(connection: Connection, grouping: Grouping, measures: readonly Measure[], bind: Bindings): string {
+  const { filter } = grouping;
   const where = allOf([
     onDays(filter, bind),
     ...destinationConditions(connection, { destinations: filter.destinations }, "t.destination_id", bind),
     ...actorConditions(filter, bind),
   ]);
   const columns = measures.map((measure) => `${EXCESS[measure]} AS "${measure}"`);
-  return grouped(REPEATS, question, columns, { from: "repeat_visits t", where });
+  return grouped(REPEATS, grouping, columns, { from: "repeat_traffic t", where });
 }
 
 function grouped(
   table: Pick<Table, "dimensions" | "groupKeys" | "joins">,
-  { by, filter }: Question,
+  { by, filter }: Grouping,
   measures: string[],
   rows: Rows,
 ) {

@@ -3,7 +3,10 @@ import { normaliseFilter } from "../../lib/filter/normalise";
 import { DAY_MS, dayOf, mondayOf, type Period } from "../../lib/time/periods";
 import { destinationsWithout, hasNoTotals, type Span } from "./absent-destinations";
 import type { Connection } from "./connection";
+import { listConditions } from "./layout";
 import { allOf, type Bindings } from "./statement";
+
+// The parts of a filter as SQL, for the tables that share them.
 
 export const MAX_SCOPE = { egress: 0, with_internal: 1, all: 2 } as const;
 
@@ -26,12 +29,12 @@ export function onDays(filter: Partial<Period>, bind: Bindings): string {
 /** The first days and lengths of the `destination_totals` that cover a period's days: whole weeks where possible, unless `daily`. */
 function spansOf(connection: Connection, period: Partial<Period>, daily: boolean): Span[] {
   const [first, last] = dayRange(period);
-  const days = connection.rows<{ day: number; unsettled: number }>("SELECT day, unsettled FROM days WHERE day BETWEEN ? AND ?", [
+  const days = connection.rows<{ day: number; outdated: number }>("SELECT day, outdated FROM days WHERE day BETWEEN ? AND ?", [
     first - 6,
     last + 6,
   ]);
   const isInside = (day: number) => day >= first && day <= last;
-  const brokenWeeks = new Set(days.filter(({ day, unsettled }) => unsettled || !isInside(day)).map(({ day }) => mondayOf(day)));
+  const brokenWeeks = new Set(days.filter(({ day, outdated }) => outdated || !isInside(day)).map(({ day }) => mondayOf(day)));
   const spans = new Map<number, number>();
   for (const { day } of days.filter((row) => isInside(row.day))) {
     if (daily || brokenWeeks.has(mondayOf(day))) spans.set(day, 1);
@@ -77,18 +80,16 @@ function withDestinations<Filter extends EventCondition>(connection: Connection,
   return { ...filter, destinations: connection.column<string>(DESTINATIONS_OF_HOSTS, [JSON.stringify(hosts)]) };
 }
 
-/** The endpoints of a resolved filter's hosts and domains. */
+/** The endpoints that a resolved filter with hosts or domains lets through. */
 export function endpointIds(filter: EventFilter, bind: Bindings): string {
-  const where = [`destination_id IN ${domainIds(filter.destinations ?? [], bind)}`, ...endpointConditions(filter, "", bind)];
-  return `(SELECT id FROM endpoints WHERE ${allOf(where)})`;
+  const where = [`p.destination_id IN ${domainIds(filter.destinations ?? [], bind)}`, ...endpointConditions(filter, bind)];
+  return `(SELECT p.id FROM endpoints p WHERE ${allOf(where)})`;
 }
 
-function endpointConditions({ hosts, domains }: EventFilter, prefix: "" | "p.", bind: Bindings): (string | undefined)[] {
-  const ids = domains && domainIds(domains, bind);
-  return [
-    hosts && `${prefix}host IN ${bind.list(hosts)}`,
-    ids && `(+${prefix}domain_id IN ${ids} OR +${prefix}destination_id IN ${ids})`,
-  ];
+/** Conditions on the endpoint `p`, apart from its destination. */
+function endpointConditions({ destinations: _, ...filter }: EventFilter, bind: Bindings): (string | undefined)[] {
+  const ids = filter.domains && domainIds(filter.domains, bind);
+  return [...listConditions(filter, bind, "endpoint"), ids && `(+p.domain_id IN ${ids} OR +p.destination_id IN ${ids})`];
 }
 
 export function actorIds(names: readonly string[], bind: Bindings): string {
@@ -136,17 +137,10 @@ export function writtenDestinationConditions(connection: Connection, filter: Eve
 
 /** The kinds that a filter lets through, and that meet a further condition on the kind `k`. */
 export function kindIds(filter: EventFilter, bind: Bindings, condition?: string): string {
-  const lists = {
-    source: filter.sources,
-    layer: filter.layers,
-    access: filter.access,
-    decision: filter.decisions,
-    method: filter.methods,
-  };
   return `(SELECT id FROM kinds k WHERE ${allOf([
     condition,
     `scope <= ${MAX_SCOPE[filter.scope ?? "egress"]}`,
-    ...Object.entries(lists).map(([column, values]) => values && `${column} IN ${bind.list(values)}`),
+    ...listConditions(filter, bind, "kind"),
   ])})`;
 }
 
@@ -154,10 +148,9 @@ export function kindIds(filter: EventFilter, bind: Bindings, condition?: string)
 export function partyConditions(filter: EventFilter, bind: Bindings): (string | undefined)[] {
   return [
     filter.actors && `+t.sender_id IN (SELECT id FROM senders WHERE actor_id IN ${actorIds(filter.actors, bind)})`,
-    filter.clients && `s.client IN ${bind.list(filter.clients)}`,
-    filter.evals && `a.eval IN ${bind.list(filter.evals)}`,
     filter.unattributed && "a.run IS NULL",
-    ...endpointConditions(filter, "p.", bind),
+    ...listConditions(filter, bind, "sender", "run"),
+    ...endpointConditions(filter, bind),
   ];
 }
 
@@ -170,8 +163,7 @@ export function anyOfCondition(
   const conditionOf = (member: EventCondition) =>
     allOf([
       member.destinations && `p.destination_id IN ${domainIds(member.destinations, bind)}`,
-      (member.layers || member.access || member.decisions || member.methods) &&
-        `k.id IN ${kindIds({ ...member, scope: "all" }, bind)}`,
+      ...listConditions(member, bind, "kind"),
       ...partyConditions(member, bind),
       ...ownConditions(member),
     ]);

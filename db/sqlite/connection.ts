@@ -78,10 +78,10 @@ export class Connection {
     return this.#transaction.deferred(work) as Result;
   }
 
-  /** Starts a bulk insert. Each `into` has one inserter, so finish one insert before the next. */
-  inserting(into: string, width: number, onConflict = ""): RowInserter {
-    const inserter = this.#inserters.get(into) ?? new RowInserter(this.sqlite, into, width, onConflict);
-    this.#inserters.set(into, inserter);
+  /** Starts a bulk insert. Each table has one inserter, so always give it the same columns, and finish one insert before the next. */
+  inserting(table: string, columns: readonly string[], onConflict = ""): RowInserter {
+    const inserter = this.#inserters.get(table) ?? new RowInserter(this.sqlite, table, columns, onConflict);
+    this.#inserters.set(table, inserter);
     return inserter.start();
   }
 

@@ -2,11 +2,11 @@ import type { Connection } from "./connection";
 
 interface DayChange {
   gainedEvents: number;
-  /** The kinds whose hours and visits cannot simply be added to, and must be built again from the events. */
+  /** The kinds whose hours and daily traffic cannot simply be added to, and must be built again from the events. */
   staleKinds: Set<number>;
 }
 
-/** Collects what a transaction does to each day, and leaves those days for `settle`. */
+/** Collects what a transaction does to each day, and leaves those days for the next refresh. */
 export class DayChanges {
   readonly #days = new Map<number, DayChange>();
 
@@ -21,7 +21,7 @@ export class DayChanges {
     for (const [day, { gainedEvents, staleKinds }] of this.#days) {
       const { changes } = connection.run(
         `INSERT INTO days VALUES (:day, :revision, :gainedEvents, 1, 0) ON CONFLICT DO UPDATE
-         SET revision = :revision, events = events + :gainedEvents, unsettled = 1 WHERE NOT frozen`,
+         SET revision = :revision, events = events + :gainedEvents, outdated = 1 WHERE NOT frozen`,
         { day, revision: connection.bump("revision"), gainedEvents },
       );
       if (changes > 0)

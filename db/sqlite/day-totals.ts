@@ -1,33 +1,19 @@
-import { nullIfNaN } from "../../lib/event/packed-events";
+import { COUNT_LIST, FOLD_LIST } from "../../lib/store/measures";
 import { PARTY } from "./blocks/columns";
-import { type Cohort, DayBlocks, type VisitRow } from "./blocks/day-blocks";
+import { type Cohort, DayBlocks, type TrafficRow } from "./blocks/day-blocks";
 import type { Connection } from "./connection";
-import { measuresCounting, STORED_TOTALS } from "./measures";
+import { measuresCounting, TOTALS_COLUMNS } from "./measures";
 import type { RowInserter } from "./row-inserter";
+import { combine, nullIfNaN, SUM_COLUMNS, Sums } from "./sums";
 
-type Bytes = number | null;
-
-class Visit implements VisitRow {
-  destinationId = 0;
-  endpointId = 0;
-  events = 0;
-  sentUnknown = 0;
-  bytesSent = Number.NaN;
-  bytesReceived = Number.NaN;
-  firstMs = Number.NaN;
-  lastMs = Number.NaN;
-}
-
-/** The totals that count events of some kinds, which follow the six sums in both tables. */
-const COUNTS = Object.keys(STORED_TOTALS).slice(6) as (keyof typeof STORED_TOTALS)[];
-const NO_COUNTS = COUNTS.map(() => 0);
-const TOTALS_WIDTH = Object.keys(STORED_TOTALS).length;
+// Builds a day's totals by destination and by actor, and its blocks, in one pass over its daily traffic. That takes a third of the
+// time of two GROUP BYs. The rows come in the order of their destinations, which is what lets distinct counts do without sets.
 
 interface Kind {
   scope: number;
-  isDenied: boolean;
-  /** The positions in `COUNTS` that its events add to. */
+  /** The positions of the counts and the folds that its events add to. */
   counts: number[];
+  folds: number[];
 }
 
 /** Remembers the last totals that counted it, which spares those a set of what they have seen. */
@@ -50,10 +36,11 @@ function isNewTo(totals: Totals, counted: Counted): boolean {
   return true;
 }
 
-const plus = (sum: number, bytes: number) => (Number.isNaN(bytes) ? sum : Number.isNaN(sum) ? bytes : sum + bytes);
-
-class Totals extends Visit {
-  readonly counts = NO_COUNTS.slice();
+class Totals {
+  readonly counts = COUNT_LIST.map(() => 0);
+  readonly folds = new Sums().folds;
+  /** Of the last row that was added. */
+  destinationId = 0;
   destinations = 0;
   runs = 0;
   actors = 0;
@@ -62,22 +49,13 @@ class Totals extends Visit {
   constructor(
     readonly scope: number,
     readonly evalName: string,
-  ) {
-    super();
-  }
+  ) {}
 
-  add(kind: Kind, visit: Visit): void {
-    const { counts } = this;
-    this.events += visit.events;
-    for (const position of kind.counts) (counts[position] as number) += visit.events;
-    if (!(visit.firstMs >= this.firstMs)) this.firstMs = visit.firstMs;
-    if (!(visit.lastMs <= this.lastMs)) this.lastMs = visit.lastMs;
-    if (visit.destinationId !== this.destinationId) this.destinations++;
-    this.destinationId = visit.destinationId;
-    if (kind.isDenied) return;
-    this.sentUnknown += visit.sentUnknown;
-    this.bytesSent = plus(this.bytesSent, visit.bytesSent);
-    this.bytesReceived = plus(this.bytesReceived, visit.bytesReceived);
+  add(kind: Kind, { destinationId, sums }: TrafficRow): void {
+    for (const at of kind.counts) (this.counts[at] as number) += sums.events;
+    for (const at of kind.folds) combine(this.folds, at, sums.folds[at] as number);
+    if (destinationId !== this.destinationId) this.destinations++;
+    this.destinationId = destinationId;
   }
 
   count(actor: Actor): void {
@@ -88,60 +66,54 @@ class Totals extends Visit {
   }
 
   putInto(rows: RowInserter): void {
-    rows.put(this.events);
-    rows.put(this.sentUnknown);
-    rows.put(nullIfNaN(this.bytesSent));
-    rows.put(nullIfNaN(this.bytesReceived));
-    rows.put(this.firstMs);
-    rows.put(this.lastMs);
     for (const count of this.counts) rows.put(count);
+    for (const value of this.folds) rows.put(nullIfNaN(value));
   }
 }
 
-/** Replaces a day's totals by destination and by actor, and its blocks. One pass over its visits here takes a third of the time of two GROUP BYs. */
 export function totalDay(connection: Connection, day: number): void {
   const blocks = new DayBlocks(day);
   const actorOf = readActors(connection, day, blocks);
-  const byDestination = sumVisits(connection, day, actorOf, blocks);
+  const byDestination = sumTraffic(connection, day, actorOf, blocks);
   blocks.save(connection);
   connection.run("DELETE FROM destination_totals WHERE length = 1 AND day = ?", [day]);
   connection.run("DELETE FROM actor_totals WHERE day = ?", [day]);
 
-  const destinationRows = connection.inserting("INSERT OR FAIL INTO destination_totals", 5 + TOTALS_WIDTH + 3);
+  const ownColumns = ["length", "day", "destination_id", "scope", "eval", "runs", "actors", "tasks"];
+  const destinationRows = connection.inserting("destination_totals", [...ownColumns, ...TOTALS_COLUMNS]);
   for (const totals of byDestination) {
-    destinationRows.put(1);
-    destinationRows.put(day);
-    destinationRows.put(totals.destinationId);
-    destinationRows.put(totals.scope);
-    destinationRows.put(totals.evalName);
+    const { destinationId, scope, evalName, runs, actors, tasks } = totals;
+    destinationRows.putAll([1, day, destinationId, scope, evalName, runs, actors, tasks]);
     totals.putInto(destinationRows);
-    destinationRows.put(totals.runs);
-    destinationRows.put(totals.actors);
-    destinationRows.put(totals.tasks);
   }
   destinationRows.finish();
 
-  const actorRows = connection.inserting("INSERT OR FAIL INTO actor_totals", 3 + TOTALS_WIDTH + 2);
+  const actorRows = connection.inserting("actor_totals", [
+    "day",
+    "actor_id",
+    "scope",
+    "destinations",
+    "repeats",
+    ...TOTALS_COLUMNS,
+  ]);
   for (const actor of new Set(actorOf.values())) {
     for (const totals of Object.values(actor.totals)) {
-      for (const key of [day, actor.id, totals.scope]) actorRows.put(key);
+      actorRows.putAll([day, actor.id, totals.scope, totals.destinations, 0]);
       totals.putInto(actorRows);
-      actorRows.put(totals.destinations);
-      actorRows.put(0);
     }
   }
   actorRows.finish();
 }
 
-/** Adds a day's visits to their actors' totals and to its blocks, and gives the totals of their destinations. */
-function sumVisits(connection: Connection, day: number, actorOf: ReadonlyMap<number, Actor>, blocks: DayBlocks): Totals[] {
+/** Adds a day's traffic to its actors' totals and to its blocks, and gives the totals of its destinations. */
+function sumTraffic(connection: Connection, day: number, actorOf: ReadonlyMap<number, Actor>, blocks: DayBlocks): Totals[] {
   const kinds = readKinds(connection);
   const byDestination: Totals[] = [];
-  const visit = new Visit();
+  const row: TrafficRow = { destinationId: 0, endpointId: 0, sums: new Sums() };
   const totalsOf = (scope: number, evalName: string) => {
     for (let at = byDestination.length - 1; at >= 0; at--) {
       const totals = byDestination[at] as Totals;
-      if (totals.destinationId !== visit.destinationId) break;
+      if (totals.destinationId !== row.destinationId) break;
       if (totals.scope === scope && totals.evalName === evalName) return totals;
     }
     const totals = new Totals(scope, evalName);
@@ -149,27 +121,23 @@ function sumVisits(connection: Connection, day: number, actorOf: ReadonlyMap<num
     return totals;
   };
 
-  connection.each<[number, number, number, number, number, number, Bytes, Bytes, number, number]>(
-    "destination_id, sender_id, endpoint_id, kind_id, events, sent_unknown, bytes_sent, bytes_received, first_ms, last_ms",
-    "(SELECT * FROM visits WHERE day = ? ORDER BY destination_id LIMIT -1)",
+  connection.each<[number, number, number, number, number, ...(number | null)[]]>(
+    `destination_id, sender_id, endpoint_id, kind_id, ${SUM_COLUMNS.join(", ")}`,
+    "(SELECT * FROM daily_traffic WHERE day = ? ORDER BY destination_id LIMIT -1)",
     [day],
-    (destinationId, senderId, endpointId, kindId, events, sentUnknown, bytesSent, bytesReceived, firstMs, lastMs) => {
-      visit.destinationId = destinationId;
-      visit.endpointId = endpointId;
-      visit.events = events;
-      visit.sentUnknown = sentUnknown;
-      visit.bytesSent = bytesSent ?? Number.NaN;
-      visit.bytesReceived = bytesReceived ?? Number.NaN;
-      visit.firstMs = firstMs;
-      visit.lastMs = lastMs;
+    (destinationId, senderId, endpointId, kindId, events, ...folds) => {
+      row.destinationId = destinationId;
+      row.endpointId = endpointId;
+      row.sums.events = events;
+      for (let at = 0; at < folds.length; at++) row.sums.folds[at] = folds[at] ?? Number.NaN;
       const actor = actorOf.get(senderId) as Actor;
       const kind = kinds.get(kindId) as Kind;
       const ofDestination = totalsOf(kind.scope, actor.cohort.eval);
-      ofDestination.add(kind, visit);
+      ofDestination.add(kind, row);
       ofDestination.count(actor);
       actor.totals[kind.scope] ??= new Totals(kind.scope, actor.cohort.eval);
-      actor.totals[kind.scope]?.add(kind, visit);
-      blocks.add(actor.cohort, kindId, actor.id, visit);
+      actor.totals[kind.scope]?.add(kind, row);
+      blocks.add(actor.cohort, kindId, actor.id, row);
     },
   );
   return byDestination;
@@ -179,8 +147,9 @@ function readKinds(connection: Connection): Map<number, Kind> {
   const countedBy = measuresCounting(connection);
   return new Map(
     connection.tuples<[number, number]>("SELECT id, scope FROM kinds").map(([id, scope]) => {
-      const counts = COUNTS.flatMap((measure, position) => (countedBy.get(id)?.has(measure) ? [position] : []));
-      return [id, { scope, counts, isDenied: counts.includes(COUNTS.indexOf("denied")) }];
+      const positionsIn = (list: typeof COUNT_LIST | typeof FOLD_LIST) =>
+        list.flatMap(({ name }, position) => (countedBy.get(id)?.has(name) ? [position] : []));
+      return [id, { scope, counts: positionsIn(COUNT_LIST), folds: positionsIn(FOLD_LIST) }];
     }),
   );
 }
@@ -192,7 +161,7 @@ function readActors(connection: Connection, day: number, blocks: DayBlocks): Map
   const taskOf = (key: string | number) => tasks.get(key) ?? (tasks.set(key, { lastTotals: [] }).get(key) as Counted);
   connection.each<[number, number, string, number, string | number | null]>(
     "s.id, a.id, coalesce(a.eval, ''), a.run IS NOT NULL, iif(a.name IS NULL, NULL, coalesce(a.task, a.id))",
-    "senders s CROSS JOIN actors a ON a.id = s.actor_id WHERE s.id IN (SELECT sender_id FROM visits WHERE day = ?)",
+    "senders s CROSS JOIN actors a ON a.id = s.actor_id WHERE s.id IN (SELECT sender_id FROM daily_traffic WHERE day = ?)",
     [day],
     (senderId, id, evalName, isRun, taskName) => {
       const task = taskName === null ? null : taskOf(typeof taskName === "string" ? `${evalName}\0${taskName}` : taskName);

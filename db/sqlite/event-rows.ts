@@ -1,4 +1,4 @@
-import { resourceHash } from "../../lib/event/packed-events";
+import { resourceHash } from "../../lib/event/resource";
 import type { EventFilter } from "../../lib/filter/filter";
 import { DAY_MS, dayOf, mergePeriods, type Period, periodOfDays, SECOND_MS } from "../../lib/time/periods";
 import {
@@ -14,28 +14,17 @@ import {
   periodOf,
 } from "./conditions";
 import type { Connection } from "./connection";
+import { listConditions, PARTY_JOINS } from "./layout";
 import { allOf, Bindings, joinsFor, type Rows } from "./statement";
 
-/** The resource of an event, given the aliases of its row and of its endpoint. */
-export function resourceOf(event: string, endpoint: string): string {
-  const site = `iif(${endpoint}.host GLOB 'www.*', substr(${endpoint}.host, 5), ${endpoint}.host)`;
-  return `nullif(coalesce(${event}.resource, ${site} || ${event}.path), '')`;
-}
-
-export const RESOURCE = resourceOf("t", "p");
-
-export const PARTY_JOINS = {
-  p: "endpoints p ON p.id = t.endpoint_id",
-  s: "senders s ON s.id = t.sender_id",
-  a: "actors a ON a.id = s.actor_id",
-};
-
-export const EVENT_JOINS = { ...PARTY_JOINS, o: "outcomes o ON o.id = t.outcome_id", k: "kinds k ON k.id = o.kind_id" };
+// Finds a filter's events in `event_rows`, which is in time order and has no index by destination, run or resource. Events on written
+// resources, relayed ones and those of a connection have small indexes. For all others, the first and last times in the rollups say
+// which stretches of the table may hold them, and only those are read.
 
 /** Beyond this many rollup rows, reading the whole day is quicker than finding its stretches. */
 const MAX_STRETCHES_PER_DAY = 3000;
 
-/** Whether all of a filter's events are in `touches`. */
+/** Whether all of a filter's events are in `written_events`. */
 export function isOnWritten(filter: EventFilter): boolean {
   return Boolean(filter.written || filter.shared);
 }
@@ -47,7 +36,7 @@ export function isIndexed(filter: EventFilter): boolean {
 
 interface Day {
   day: number;
-  unsettled: number;
+  outdated: number;
   /** Its rollups do not say where its events are. */
   unindexed: number;
 }
@@ -55,7 +44,7 @@ interface Day {
 /** The stretches of time that may hold the filter's events, a day at a time, found from the rollups. */
 export function* stretchesByDay(connection: Connection, filter: EventFilter, newestFirst = false): Generator<Period[]> {
   const days = connection.rows<Day>(
-    `SELECT day, unsettled, frozen OR day IN (SELECT day FROM stale_kinds) AS unindexed FROM days WHERE day BETWEEN ? AND ? ORDER BY day ${newestFirst ? "DESC" : ""}`,
+    `SELECT day, outdated, frozen OR day IN (SELECT day FROM stale_kinds) AS unindexed FROM days WHERE day BETWEEN ? AND ? ORDER BY day ${newestFirst ? "DESC" : ""}`,
     dayRange(filter),
   );
   const finders = (filter.anyOf ?? [{}]).map((member) => stretchFinder(connection, { ...filter, ...member }));
@@ -73,23 +62,23 @@ function stretchFinder(connection: Connection, filter: EventFilter): (day: Day) 
   const destinations = filter.destinations && `t.destination_id IN ${domainIds(filter.destinations, bind)}`;
   const byActor = filter.actors && `actor_totals t WHERE t.day = :day AND t.actor_id IN ${actorIds(filter.actors, bind)}`;
   const byHour = `hours t WHERE t.hour BETWEEN :day * 24 AND :day * 24 + 23 AND ${kinds}`;
-  const visited = destinations && allOf([destinations, kinds, ...partyConditions(filter, bind)]);
-  const byDestination = visited && `visits t ${joinsFor(PARTY_JOINS, visited)} WHERE t.day = :day AND ${visited}`;
-  const touched = allOf([
+  const daily = destinations && allOf([destinations, kinds, ...partyConditions(filter, bind)]);
+  const byDestination = daily && `daily_traffic t ${joinsFor(PARTY_JOINS, daily)} WHERE t.day = :day AND ${daily}`;
+  const written = allOf([
     destinations,
     filter.resources && `+t.resource_hash IN ${bind.list(filter.resources.map(resourceHash))}`,
   ]);
-  const byTouch = `(SELECT time_ms AS first_ms, time_ms AS last_ms, 1 AS events FROM touches t WHERE t.day = :day AND ${touched}) t`;
-  const firstTouchedDay = filter.written
+  const byWritten = `(SELECT time_ms AS first_ms, time_ms AS last_ms, 1 AS events FROM written_events t WHERE t.day = :day AND ${written}) t`;
+  const firstWrittenDay = filter.written
     ? 0
     : filter.resources
-      ? firstDayInTouches(connection, filter.resources)
+      ? firstIndexedDay(connection, filter.resources)
       : Number.POSITIVE_INFINITY;
 
-  function activeStretches({ day, unsettled, unindexed }: Day): Period[] {
+  function activeStretches({ day, outdated, unindexed }: Day): Period[] {
     if (unindexed) return [periodOfDays(day)];
     const rollup =
-      (day >= firstTouchedDay && !unsettled ? byTouch : byDestination) ?? (unsettled ? undefined : byActor) ?? byHour;
+      (day >= firstWrittenDay && !outdated ? byWritten : byDestination) ?? (outdated ? undefined : byActor) ?? byHour;
     const rows = `(SELECT t.first_ms, t.last_ms, t.events FROM ${rollup} LIMIT ${MAX_STRETCHES_PER_DAY})`;
     const found: Period[] = [];
     let rowsRead = 0;
@@ -113,10 +102,10 @@ function stretchFinder(connection: Connection, filter: EventFilter): (day: Day) 
       .filter(({ fromMs, toMs }) => fromMs < toMs);
 }
 
-/** The day from which `touches` has every event on these resources: the one after the last of their first writes, if all were written. */
-function firstDayInTouches(connection: Connection, resources: readonly string[]): number {
+/** The day from which `written_events` has every event on these resources: the one after the last of their first writes, if all were written. */
+function firstIndexedDay(connection: Connection, resources: readonly string[]): number {
   const sql = `SELECT max(w.first_write_ms) FROM json_each(?) hash LEFT JOIN written_resources w ON w.resource_hash = hash.value
-    HAVING count(w.first_write_ms) = count(*) AND NOT EXISTS (SELECT 1 FROM touched_periods)`;
+    HAVING count(w.first_write_ms) = count(*) AND NOT EXISTS (SELECT 1 FROM written_changes)`;
   const writtenMs = connection.value<number | null>(sql, [JSON.stringify(resources.map(resourceHash))]);
   return typeof writtenMs === "number" ? dayOf(writtenMs) + 1 : Number.POSITIVE_INFINITY;
 }
@@ -131,8 +120,8 @@ function inPeriod(filter: EventFilter, bind: Bindings): string {
   return `t.time_ms >= ${bind.value(fromMs)} AND t.time_ms < ${bind.value(toMs)}`;
 }
 
-/** The touches `t` from their resources' first writes on, under those conditions of a filter that need no event. */
-export function writtenTouches(connection: Connection, filter: EventFilter, bind: Bindings): Rows {
+/** The rows `t` of `written_events` from their resources' first writes on, under those conditions of a filter that need no event. */
+export function writtenRows(connection: Connection, filter: EventFilter, bind: Bindings): Rows {
   const where = allOf([
     onDays(filter, bind),
     inPeriod(filter, bind),
@@ -140,17 +129,17 @@ export function writtenTouches(connection: Connection, filter: EventFilter, bind
     filter.actors && `t.actor_id IN ${actorIds(filter.actors, bind)}`,
     filter.evals && `+t.actor_id IN (SELECT id FROM actors WHERE eval IN ${bind.list(filter.evals)})`,
     (filter.hosts || filter.domains) && `+t.endpoint_id IN ${endpointIds(filter, bind)}`,
-    // SQLite tests in this order, and few touches pass the first.
+    // SQLite tests in this order, and few rows pass the first.
     filter.resources && `+t.resource_hash IN ${bind.list(filter.resources.map(resourceHash))}`,
     `+t.kind_id IN ${kindIds(filter, bind)}`,
     "t.time_ms >= w.first_write_ms",
     filter.shared && "w.shared_ms IS NOT NULL",
   ]);
-  return { from: "touches t CROSS JOIN written_resources w ON w.resource_hash = t.resource_hash", where };
+  return { from: "written_events t CROSS JOIN written_resources w ON w.resource_hash = t.resource_hash", where };
 }
 
 /**
- * The tables that give the events `t` of a filter for which `isIndexed` holds. With a `direction`, the keys `touch` of events on written resources
+ * The tables that give the events `t` of a filter for which `isIndexed` holds. With a `direction`, the keys `found` of events on written resources
  * are sorted before the events are fetched, so that a scan fetches no more than it needs.
  */
 export function indexedEvents(connection: Connection, filter: EventFilter, bind: Bindings, direction?: "ASC" | "DESC"): string {
@@ -159,10 +148,10 @@ export function indexedEvents(connection: Connection, filter: EventFilter, bind:
     const where = allOf([inPeriod(filter, bind), ...rarityConditions(filter, bind)]);
     return `(SELECT * FROM event_rows t INDEXED BY ${index} WHERE ${where}) t`;
   }
-  const { from, where } = writtenTouches(connection, filter, bind);
+  const { from, where } = writtenRows(connection, filter, bind);
   const order = direction ? `ORDER BY t.time_ms ${direction}, t.fingerprint ${direction} LIMIT -1` : "";
-  return `(SELECT t.time_ms, t.fingerprint FROM ${from} WHERE ${where} ${order}) touch
-    CROSS JOIN event_rows t ON t.time_ms = touch.time_ms AND t.fingerprint = touch.fingerprint`;
+  return `(SELECT t.time_ms, t.fingerprint FROM ${from} WHERE ${where} ${order}) found
+    CROSS JOIN event_rows t ON t.time_ms = found.time_ms AND t.fingerprint = found.fingerprint`;
 }
 
 function rarityConditions(filter: EventFilter, bind: Bindings): (string | undefined)[] {
@@ -172,7 +161,7 @@ function rarityConditions(filter: EventFilter, bind: Bindings): (string | undefi
   ];
 }
 
-const IS_WRITTEN = `EXISTS (SELECT 1 FROM touches x CROSS JOIN written_resources w USING (resource_hash)
+const IS_WRITTEN = `EXISTS (SELECT 1 FROM written_events x CROSS JOIN written_resources w USING (resource_hash)
   WHERE (x.day, x.destination_id, x.time_ms, x.fingerprint) = (t.time_ms / ${DAY_MS}, p.destination_id, t.time_ms, t.fingerprint)
     AND x.time_ms >= w.first_write_ms)`;
 
@@ -182,19 +171,20 @@ export function eventConditions(connection: Connection, filter: EventFilter, bin
   const anyOf = anyOfCondition(filter, bind, (member) => [
     inPeriod(member, bind),
     ...rarityConditions(member, bind),
-    member.resources && `${RESOURCE} IN ${bind.list(member.resources)}`,
+    ...listConditions(member, bind, "event"),
     member.written && IS_WRITTEN,
   ]);
-  if (isOnWritten(filter)) {
-    const { clients, unattributed } = filter;
-    return allOf([...partyConditions({ clients, unattributed }, bind), ...rarityConditions(filter, bind), anyOf]);
-  }
+  // The index of written events has applied the conditions on destinations, kinds and resources.
+  const isLeft = !isOnWritten(filter);
   return allOf([
-    destinations && `t.endpoint_id IN (SELECT id FROM endpoints WHERE destination_id IN ${domainIds(destinations, bind)})`,
+    isLeft &&
+      destinations &&
+      `t.endpoint_id IN (SELECT id FROM endpoints WHERE destination_id IN ${domainIds(destinations, bind)})`,
     ...partyConditions(filter, bind),
-    `t.outcome_id IN (SELECT id FROM outcomes WHERE kind_id IN ${kindIds(filter, bind)})`,
-    ...destinationConditions(connection, rest, "p.destination_id", bind),
-    filter.resources && `${RESOURCE} IN ${bind.list(filter.resources)}`,
+    isLeft && `t.variant_id IN (SELECT id FROM variants WHERE kind_id IN ${kindIds(filter, bind)})`,
+    ...(isLeft ? destinationConditions(connection, rest, "p.destination_id", bind) : []),
+    ...listConditions(isLeft ? filter : { ...filter, resources: undefined }, bind, "variant", "event"),
+    filter.relayed && "t.relay_target IS NOT NULL",
     anyOf,
   ]);
 }

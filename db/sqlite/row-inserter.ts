@@ -1,4 +1,3 @@
-import { endianness } from "node:os";
 import type Sqlite from "better-sqlite3";
 
 export type Value = number | string | null;
@@ -10,16 +9,15 @@ export class RowInserter {
   readonly #many: Sqlite.Statement<Value[]>;
   readonly #one: Sqlite.Statement<Value[]>;
   readonly #values: Value[];
+  readonly #width: number;
   #length = 0;
   #changes = 0;
 
-  /** Start `into` with INSERT OR IGNORE or INSERT OR FAIL, or SQLite copies every page that it touches so as to be able to undo the statement. */
-  constructor(
-    sqlite: Sqlite.Database,
-    into: string,
-    private readonly width: number,
-    onConflict: string,
-  ) {
+  constructor(sqlite: Sqlite.Database, table: string, columns: readonly string[], onConflict: string) {
+    const width = columns.length;
+    // Without OR FAIL, SQLite copies every page that it changes, so as to be able to undo the statement.
+    const into = `INSERT OR FAIL INTO ${table} (${columns.join(", ")})`;
+    this.#width = width;
     const row = `(${"?,".repeat(width - 1)}?)`;
     this.#many = sqlite.prepare(`${into} VALUES ${`${row},`.repeat(ROWS_PER_INSERT - 1)}${row} ${onConflict}`);
     this.#one = sqlite.prepare(`${into} VALUES ${row} ${onConflict}`);
@@ -38,6 +36,10 @@ export class RowInserter {
     if (this.#length === this.#values.length) this.#insertMany();
   }
 
+  putAll(values: readonly Value[]): void {
+    for (const value of values) this.put(value);
+  }
+
   #insertMany(): void {
     this.#length = 0;
     // Spread arguments bind about twice as fast as an array, whose elements the driver fetches one by one.
@@ -46,31 +48,9 @@ export class RowInserter {
 
   /** Inserts the rest, and says how many of all the rows changed the table. */
   finish(): number {
-    for (let at = 0; at < this.#length; at += this.width) {
-      this.#changes += this.#one.run(...this.#values.slice(at, at + this.width)).changes;
+    for (let at = 0; at < this.#length; at += this.#width) {
+      this.#changes += this.#one.run(...this.#values.slice(at, at + this.#width)).changes;
     }
     return this.#changes;
   }
-}
-
-const DESTINATIONS_IN_ORDER = 2 ** 24;
-const DAYS_IN_ORDER = 2 ** 8;
-
-/**
- * The numbers of `count` rows, ordered by day and destination, since rows that reach a B-tree in its own order cost less. Speed is all that
- * depends on it, so ids may wrap around.
- */
-export function inKeyOrder(count: number, dayOf: (row: number) => number, destinationIdOf: (row: number) => number): number[] {
-  const keys = new BigUint64Array(count);
-  const halves = new Uint32Array(keys.buffer);
-  const [low, high] = endianness() === "LE" ? [0, 1] : [1, 0];
-  for (let row = 0; row < count; row++) {
-    halves[2 * row + low] = row;
-    halves[2 * row + high] =
-      (dayOf(row) % DAYS_IN_ORDER) * DESTINATIONS_IN_ORDER + (destinationIdOf(row) % DESTINATIONS_IN_ORDER);
-  }
-  keys.sort();
-  const rows: number[] = [];
-  for (let at = low; at < halves.length; at += 2) rows.push(halves[at] as number);
-  return rows;
 }

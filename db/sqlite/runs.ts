@@ -20,7 +20,7 @@ export function readRuns(connection: Connection, { names, active }: { names?: re
 }
 
 export function saveRuns(connection: Connection, runs: readonly RunInfo[]): void {
-  const days = connection.rows<{ day: number; unsettled: number }>("SELECT day, unsettled FROM days");
+  const days = connection.rows<{ day: number; outdated: number }>("SELECT day, outdated FROM days");
   const changes = new DayChanges();
   /** The days on which events now belong to another eval or task. */
   const regrouped = new Set<number>();
@@ -44,7 +44,7 @@ export function saveRuns(connection: Connection, runs: readonly RunInfo[]): void
     cover(row);
     if (row.eval === run.eval && row.task === run.task) continue;
     for (const day of connection.column<number>("SELECT day FROM actor_totals WHERE actor_id = ?", [row.id])) regrouped.add(day);
-    for (const { day, unsettled } of days) if (unsettled) regrouped.add(day);
+    for (const { day, outdated } of days) if (outdated) regrouped.add(day);
   }
   for (const day of regrouped) {
     const kindIds = connection.column<number>("SELECT kind_id FROM hours WHERE hour BETWEEN :day * 24 AND :day * 24 + 23", {

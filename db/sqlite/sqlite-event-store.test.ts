@@ -1,4 +1,4 @@
 import { describeEventStore } from "../testing/store-contract";
 import { testWorkspace } from "../testing/workspace";
 
-describeEventStore("the SQLite event store", () => testWorkspace().store, { questions: 800 });
+describeEventStore("the SQLite event store", () => testWorkspace().store, { queries: 800 });

@@ -1,25 +1,20 @@
 import type Sqlite from "better-sqlite3";
-import { packEvents } from "../../lib/event/event-packer";
 import type { EventFilter } from "../../lib/filter/filter";
 import type { RunInfo } from "../../lib/run/run";
 import type { Batch, DayState, EventStore } from "../../lib/store/event-store";
 import type { Remark, WorkerStatus } from "../../lib/store/ledger";
 import type { AggregateQuery, Dimension, Measure, ScanQuery } from "../../lib/store/query";
-import { dayOf, type Period } from "../../lib/time/periods";
+import type { Period } from "../../lib/time/periods";
 import { aggregate, histogram } from "./aggregate";
 import { Connection } from "./connection";
-import { closedRollups, DayChanges } from "./day-changes";
 import { decodeEvents, type EventRows } from "./decode-events";
-import { createEncoder, type EncodedEvents, type Encoder } from "./dictionaries";
-import { EncodedFacts } from "./event-facts";
-import { hasSegment, readFiles, readRemarks, readSegments, readWorkers, recordSegment, saveWorker } from "./ledger";
+import { readFiles, readRemarks, readSegments, readWorkers, saveWorker } from "./ledger";
 import { prune } from "./prune";
-import { RollupBatch } from "./rollup-batch";
+import { refreshRollups } from "./refresh";
 import { readRuns, saveRuns } from "./runs";
 import { scan } from "./scan";
-import { rebuildStale, totalUnsettled } from "./settle";
-import { Touches } from "./touches";
-import { insertEvents, removeEvents } from "./write-events";
+import { writeBatch } from "./write-batch";
+import { WrittenEvents } from "./written-events";
 
 const CACHE_KIB = 48 * 1024;
 /** Each checkpoint waits for the disk twice, and the default would mean one for every batch. */
@@ -27,15 +22,13 @@ const CHECKPOINT_PAGES = 6000;
 
 export class SqliteEventStore implements EventStore {
   readonly #connection: Connection;
-  readonly #touches: Touches;
-  readonly #rollups = new RollupBatch();
-  #encoder: Encoder | null = null;
+  readonly #written: WrittenEvents;
 
   constructor(sqlite: Sqlite.Database, cacheKiB = CACHE_KIB) {
     sqlite.pragma(`cache_size = -${cacheKiB}`);
     sqlite.pragma(`wal_autocheckpoint = ${CHECKPOINT_PAGES}`);
     this.#connection = new Connection(sqlite);
-    this.#touches = new Touches(this.#connection);
+    this.#written = new WrittenEvents(this.#connection);
   }
 
   async aggregate<D extends Dimension, M extends Measure>(query: AggregateQuery<D, M>) {
@@ -77,55 +70,13 @@ export class SqliteEventStore implements EventStore {
     return readWorkers(this.#connection);
   }
 
-  async write(batch: Batch): Promise<{ duplicates: number }> {
-    const connection = this.#connection;
-    const encoded = this.#encode(batch);
-    const facts = new EncodedFacts(encoded);
-    // Summing happens between the transactions, which leaves other writers a gap.
-    const rollups = this.#rollups;
-    rollups.clear();
-    let firstWriteMs = Number.POSITIVE_INFINITY;
-    facts.each((event) => {
-      rollups.add(event);
-      if (!event.wrote || Number.isNaN(event.resourceHash)) return;
-      this.#touches.expect(event.resourceHash);
-      firstWriteMs = Math.min(firstWriteMs, event.timeMs);
-    });
-    const added = rollups.eventsByDay();
-
-    return connection.writing(() => {
-      if (batch.read && hasSegment(connection, batch.read.segment)) return { duplicates: batch.read.segment.counts.stored };
-      const changes = new DayChanges();
-      for (const [day, count] of added) changes.of(day).gainedEvents += count;
-      for (const { type, timeMs } of batch.read?.remarks ?? []) if (type === "lost" && timeMs !== null) changes.of(dayOf(timeMs));
-      removeEvents(connection, batch.remove, changes, this.#touches);
-      const newestStoredMs = connection.value<number>("SELECT max(time_ms) FROM event_rows") ?? Number.NEGATIVE_INFINITY;
-      let duplicates = 0;
-      for (const events of encoded) duplicates += insertEvents(connection, events, changes).duplicates;
-
-      changes.save(connection);
-      rollups.save(connection, closedRollups(connection));
-      if (added.size > 0) this.#touches.record(facts, firstWriteMs, newestStoredMs);
-      if (batch.read) recordSegment(connection, batch.read, duplicates);
-      return { duplicates };
-    });
-  }
-
-  #encode(batch: Batch): EncodedEvents[] {
-    try {
-      const encoder = this.#encoder ?? createEncoder(this.#connection);
-      this.#encoder = encoder;
-      return this.#connection.writing(() => [encoder(packEvents(batch.add))]);
-    } catch (error) {
-      this.#encoder = null;
-      throw error;
-    }
+  async write(batch: Batch) {
+    return writeBatch(this.#connection, this.#written, batch);
   }
 
   async refreshRollups() {
-    rebuildStale(this.#connection);
-    totalUnsettled(this.#connection);
-    this.#touches.settle();
+    refreshRollups(this.#connection);
+    this.#written.refresh();
   }
 
   async saveRuns(runs: readonly RunInfo[]) {

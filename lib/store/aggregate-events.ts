@@ -1,6 +1,7 @@
-import { distinct, groupBy } from "../collections";
-import { actorOf, isWrite, type StoredEvent } from "../event/event";
+import { distinct, groupBy, sumOf } from "../collections";
+import { actorOf, type StoredEvent } from "../event/event";
 import { DAY_MS, HOUR_MS } from "../time/periods";
+import { COUNT_LIST, type CountName, FOLD_LIST, type Fold, type FoldName, isOfKind } from "./measures";
 import type { AggregateQuery, Dimension, Dimensions, Measure, Row } from "./query";
 
 type Events = readonly StoredEvent[];
@@ -12,32 +13,25 @@ interface Group {
   members: Events;
 }
 
-const passed = (event: StoredEvent) => event.decision !== "denied";
-const wrote = (event: StoredEvent) => passed(event) && isWrite(event.access);
-const count = (test: (event: StoredEvent) => boolean) => (events: Events) =>
-  events.reduce((sum, event) => sum + Number(test(event)), 0);
 const countDistinct = (keyOf: (event: StoredEvent) => string | null) => (events: Events) => distinct(events.map(keyOf)).length;
-const sumKnown = (size: "bytesSent" | "bytesReceived") => (events: Events) =>
-  events.reduce<number | null>((sum, event) => (passed(event) && event[size] !== null ? (sum ?? 0) + event[size] : sum), null);
 
-const MEASURES: Record<Measure, (events: Events) => number | null> = {
-  events: (events) => events.length,
-  firstMs: (events) => events[0]?.timeMs ?? null,
-  lastMs: (events) => events.at(-1)?.timeMs ?? null,
-  requests: count(passed),
-  reads: count((event) => passed(event) && event.access === "read"),
-  opaque: count((event) => passed(event) && event.access === "opaque"),
-  lookups: count((event) => passed(event) && event.access === "lookup"),
-  writes: count(wrote),
-  likelyWrites: count((event) => wrote(event) && event.access === "likely_write"),
-  posts: count((event) => wrote(event) && event.method === "POST"),
-  puts: count((event) => wrote(event) && (event.method === "PUT" || event.method === "PATCH")),
-  deletes: count((event) => wrote(event) && event.method === "DELETE"),
-  denied: count((event) => !passed(event)),
-  deniedWrites: count((event) => !passed(event) && isWrite(event.access)),
-  sentUnknown: count((event) => passed(event) && event.bytesSent === null),
-  bytesSent: sumKnown("bytesSent"),
-  bytesReceived: sumKnown("bytesReceived"),
+function foldOf({ fold, of, where }: Fold): (events: Events) => number | null {
+  return (events) => {
+    const values = events.filter((event) => isOfKind(event, where)).map((event) => event[of]);
+    const known = values.filter((value) => value !== null);
+    if (fold === "unknown") return values.length - known.length;
+    if (fold === "sum") return known.length > 0 ? sumOf(known, (value) => value) : null;
+    return known.at(fold === "first" ? 0 : -1) ?? null;
+  };
+}
+
+type Measuring<Name extends Measure> = Record<Name, (events: Events) => number | null>;
+
+const MEASURES: Measuring<Measure> = {
+  ...(Object.fromEntries(
+    COUNT_LIST.map(({ name, where }) => [name, (events: Events) => sumOf(events, (event) => Number(isOfKind(event, where)))]),
+  ) as Record<CountName, (events: Events) => number>),
+  ...(Object.fromEntries(FOLD_LIST.map((fold) => [fold.name, foldOf(fold)])) as Measuring<FoldName>),
   destinations: countDistinct((event) => event.destination),
   runs: countDistinct((event) => event.run),
   actors: countDistinct(actorOf),

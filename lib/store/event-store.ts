@@ -1,6 +1,4 @@
 import type { EgressEvent, EventKey, StoredEvent } from "../event/event";
-import type { ExportFormat } from "../export/encode";
-import type { EncodedScan } from "../export/encode-events";
 import type { EventFilter } from "../filter/filter";
 import type { RunInfo } from "../run/run";
 import type { Period } from "../time/periods";
@@ -29,8 +27,6 @@ export interface EventStore extends EventReader {
   write(batch: Batch): Promise<{ duplicates: number }>;
   /** Brings rollups up to date with what was written. Until then, aggregates may lag behind scans. */
   refreshRollups(): Promise<void>;
-  /** Offered by a store that can run the function of this name on another thread. */
-  encodeScan?(query: ScanQuery, format: ExportFormat): Promise<EncodedScan>;
   saveRuns(runs: readonly RunInfo[]): Promise<void>;
   segments(head: string): Promise<Segment[]>;
   /** Deletes the events before a day, except those whose destination or hop is listed. The rollups of those days stay, frozen. */

@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import type { Workspace } from "../../db/workspace";
 import { UsageError } from "../../lib/errors";
-import { EXPORT_FORMATS, type ExportChunk, type ExportFormat, type ExportTable, encodeTable } from "../../lib/export/encode";
+import { EXPORT_FORMATS, type ExportFormat, type ExportTable, encodeTable } from "../../lib/export/encode";
 import type { EventFilter } from "../../lib/filter/filter";
 import { shorten } from "../../lib/text/printable";
 import { FILTER_NAMES } from "../../lib/view/carried";
@@ -12,7 +12,7 @@ import { RUN_ORDER_NAMES } from "../../lib/view/rows";
 import { CHANNEL_FILTERS, contaminatedRunsTable, sharedResourcesTable } from "../alerts/channel-exports";
 import { alertsTable } from "./alerts";
 import { destinationsTable, histogramTable, partsTable } from "./destinations";
-import { encodeEvents } from "./events";
+import { eventsTable } from "./events";
 import type { ExportRequest } from "./request";
 import { linksTable, runsTable } from "./runs";
 import { blindSpotsTable, filesTable, gapsTable, remarksTable, workersTable } from "./sources";
@@ -29,7 +29,7 @@ export interface ExportKind {
   filters: readonly string[];
   options: Record<string, ExportOption>;
   scope: NonNullable<EventFilter["scope"]>;
-  encode(request: ExportRequest, format: ExportFormat): AsyncGenerator<ExportChunk>;
+  encode(request: ExportRequest, format: ExportFormat): AsyncGenerator<string>;
 }
 
 const EVENT_FILTERS = ["from", "to", ...FILTER_NAMES, "scope"];
@@ -63,13 +63,7 @@ function kind<Row>(
 
 export const EXPORT_KINDS = new Map<string, ExportKind>(
   Object.entries({
-    events: {
-      description: "every event, with its file and line",
-      filters: EVENT_FILTERS,
-      options: { shared },
-      scope: "all",
-      encode: encodeEvents,
-    },
+    events: kind("every event, with its file and line", eventsTable, { options: { shared }, scope: "all" }),
     destinations: kind("totals for each domain", destinationsTable, { options: { ...ranking, ...bounds } }),
     runs: kind("totals for each run, or each client where no run is known", runsTable, {
       options: { by: { description: "the column to sort by", values: RUN_ORDER_NAMES } },
@@ -101,7 +95,7 @@ export const EXPORT_KINDS = new Map<string, ExportKind>(
 
 export interface PreparedExport {
   format: ExportFormat;
-  chunks(workspace: Workspace): AsyncGenerator<ExportChunk>;
+  chunks(workspace: Workspace): AsyncGenerator<string>;
 }
 
 /** Refuses any parameter that it does not understand, since ignoring a filter would export the wrong rows. */

@@ -1,19 +1,19 @@
 import type { Connection } from "../connection";
-import { type Column, MAX_BLOCK_VISITS, unpackColumn } from "./columns";
+import { type Column, MAX_BLOCK_ROWS, unpackColumn } from "./columns";
 
-/** For some columns of ids, a 1 at each id that a visit may have. */
+/** For some columns of ids, a 1 at each id that a row may have. */
 export type Masks = Partial<Record<Column, Uint8Array>>;
 
-/** Reads one block after another, and gives the columns of the visits that pass some masks. Each array holds until the next call. */
+/** Reads one block after another, and gives the columns of the rows that pass some masks. Each array holds until the next call. */
 export class BlockReader {
-  /** How many visits of the current block passed. */
+  /** How many rows of the current block passed. */
   length = 0;
   readonly #masks: [Column, Uint8Array][];
   readonly #columns: Column[];
   readonly #sql: string;
-  readonly #passed = new Int32Array(MAX_BLOCK_VISITS);
-  readonly #ids = new Int32Array(MAX_BLOCK_VISITS);
-  readonly #values = new Float64Array(MAX_BLOCK_VISITS);
+  readonly #passed = new Int32Array(MAX_BLOCK_ROWS);
+  readonly #ids = new Int32Array(MAX_BLOCK_ROWS);
+  readonly #values = new Float64Array(MAX_BLOCK_ROWS);
   #blobs: Buffer[] = [];
   #storedLength = 0;
 
@@ -26,7 +26,7 @@ export class BlockReader {
       mask ? [[column, mask]] : [],
     );
     this.#columns = [...new Set([...this.#masks.map(([column]) => column), ...wanted])];
-    this.#sql = `SELECT ${["length", ...this.#columns].join(", ")} FROM visit_blocks WHERE id = ?`;
+    this.#sql = `SELECT ${["length", ...this.#columns].join(", ")} FROM traffic_blocks WHERE id = ?`;
   }
 
   load(id: number): void {
@@ -61,7 +61,7 @@ export class BlockReader {
     return values;
   }
 
-  /** Says whether the column holds visits that did not pass. */
+  /** Says whether the column holds rows that did not pass. */
   #unpack(column: Column, into: Int32Array | Float64Array): boolean {
     unpackColumn(this.#blobs[this.#columns.indexOf(column)] as Buffer, this.#storedLength, into);
     return this.length < this.#storedLength;

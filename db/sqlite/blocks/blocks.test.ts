@@ -6,7 +6,7 @@ import { DAY_MS, dayOf, periodOfDays } from "../../../lib/time/periods";
 import { select } from "../../testing/reference-model";
 import { START_MS } from "../../testing/store-samples";
 import { addEvents, aRun, testWorkspace } from "../../testing/workspace";
-import { MAX_BLOCK_VISITS, packColumn, unpackColumn } from "./columns";
+import { MAX_BLOCK_ROWS, packColumn, unpackColumn } from "./columns";
 
 test("a column keeps its numbers, in the narrowest width that holds them", () => {
   const edges = [0, 255, 256, 65_535, 65_536, 2 ** 31, 2 ** 32 - 1, 2 ** 32, 2 ** 53, 0.5, -1];
@@ -53,11 +53,11 @@ beforeAll(async () => {
   await store.saveRuns(Array.from({ length: 290 }, (_, number) => aRun(`run-${number}`, labelsOf(`run-${number}`))));
   await addEvents({ store }, events);
   // Without them, only the blocks can give the right answers.
-  sqlite.exec("DELETE FROM visits; DELETE FROM event_rows");
+  sqlite.exec("DELETE FROM daily_traffic; DELETE FROM event_rows");
 });
 
 test("the sample fills more than one block of a kind", () => {
-  expect(sqlite.prepare("SELECT count(*) FROM visit_blocks WHERE length = ?").pluck().get(MAX_BLOCK_VISITS)).toBe(2);
+  expect(sqlite.prepare("SELECT count(*) FROM traffic_blocks WHERE length = ?").pluck().get(MAX_BLOCK_ROWS)).toBe(2);
 });
 
 test.each([

@@ -1,29 +1,22 @@
 import { endianness } from "node:os";
+import { FOLD_LIST, FOLDS } from "../../../lib/store/measures";
 
-/** The columns of a block, as `visit_blocks` orders them. Those that most questions need come first, where they are quickest to reach. */
+/** The columns of a block, as `traffic_blocks` orders them. Those that most queries need come first, where they are quickest to reach. */
 export const COLUMNS = [
   "destination_ids",
   "events",
   "actor_ids",
   "endpoint_ids",
-  "sent_unknown",
-  "bytes_sent",
-  "bytes_received",
-  "first_ms",
-  "last_ms",
+  ...FOLD_LIST.map(({ name }) => FOLDS[name].column),
 ] as const;
 
 export type Column = (typeof COLUMNS)[number];
 
-/** Small enough that a question about a few destinations can skip most blocks, and that a block's columns stay in the processor's cache. */
-export const MAX_BLOCK_VISITS = 4096;
+/** Small enough that a query about a few destinations can skip most blocks, and that a block's columns stay in the processor's cache. */
+export const MAX_BLOCK_ROWS = 4096;
 
 /** Who a block's actors are. */
 export const PARTY = { unidentified: 0, client: 1, run: 2 } as const;
-
-/** A size is stored as one more than it is, which leaves 0 for unknown. */
-export const UNKNOWN_BYTES = 0;
-export const BYTES_OFFSET = 1;
 
 const ARRAYS = { 1: Uint8Array, 2: Uint16Array, 4: Uint32Array, 8: Float64Array };
 type Width = keyof typeof ARRAYS;

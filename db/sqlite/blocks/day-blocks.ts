@@ -1,37 +1,35 @@
+import { FOLD_LIST } from "../../../lib/store/measures";
 import { DAY_MS } from "../../../lib/time/periods";
 import type { Connection } from "../connection";
-import { BYTES_OFFSET, COLUMNS, MAX_BLOCK_VISITS, packColumn, UNKNOWN_BYTES } from "./columns";
+import type { Sums } from "../sums";
+import { COLUMNS, MAX_BLOCK_ROWS, packColumn } from "./columns";
+import { BLOCK_FOLDS } from "./folds";
 
-/** A row of `visits`. NaN means null. */
-export interface VisitRow {
+/** A row of `daily_traffic`. */
+export interface TrafficRow {
   destinationId: number;
   endpointId: number;
-  events: number;
-  sentUnknown: number;
-  bytesSent: number;
-  bytesReceived: number;
-  firstMs: number;
-  lastMs: number;
+  sums: Sums;
 }
 
+const ENCODINGS = FOLD_LIST.map(({ fold }) => BLOCK_FOLDS[fold]);
 const WIDTH = COLUMNS.length;
-const FIRST_VISITS = 16;
-const INSERT = `INSERT INTO visit_blocks (day, kind_id, eval, party, length, first_destination_id, last_destination_id, ${COLUMNS.join(", ")})
+const FIRST_ROWS = 16;
+const INSERT = `INSERT INTO traffic_blocks (day, kind_id, eval, party, length, first_destination_id, last_destination_id, ${COLUMNS.join(", ")})
   VALUES (?, ?, ?, ?, ?, ?, ?${", ?".repeat(WIDTH)})`;
 
 type Block = [length: number, firstDestinationId: number, lastDestinationId: number, ...columns: Buffer[]];
 
-const storedBytes = (bytes: number) => (Number.isNaN(bytes) ? UNKNOWN_BYTES : bytes + BYTES_OFFSET);
-const column = new Float64Array(MAX_BLOCK_VISITS);
+const column = new Float64Array(MAX_BLOCK_ROWS);
 
-/** The blocks of one cohort and kind. Each is packed as soon as it is full, so that a day's visits take little memory. */
+/** The blocks of one cohort and kind. Each is packed as soon as it is full, so that a day's rows take little memory. */
 class BlockSeries {
   readonly #blocks: Block[] = [];
-  /** Visit after visit, each in the order of `COLUMNS`. */
-  #cells = new Float64Array(FIRST_VISITS * WIDTH);
+  /** Row after row, each in the order of `COLUMNS`. */
+  #cells = new Float64Array(FIRST_ROWS * WIDTH);
   #length = 0;
 
-  add(actorId: number, visit: VisitRow, dayMs: number): void {
+  add(actorId: number, row: TrafficRow, dayMs: number): void {
     let at = this.#length * WIDTH;
     if (at === this.#cells.length) {
       const full = this.#cells;
@@ -39,16 +37,12 @@ class BlockSeries {
       this.#cells.set(full);
     }
     const cells = this.#cells;
-    cells[at++] = visit.destinationId;
-    cells[at++] = visit.events;
+    cells[at++] = row.destinationId;
+    cells[at++] = row.sums.events;
     cells[at++] = actorId;
-    cells[at++] = visit.endpointId;
-    cells[at++] = visit.sentUnknown;
-    cells[at++] = storedBytes(visit.bytesSent);
-    cells[at++] = storedBytes(visit.bytesReceived);
-    cells[at++] = visit.firstMs - dayMs;
-    cells[at] = visit.lastMs - dayMs;
-    if (++this.#length === MAX_BLOCK_VISITS) this.#pack();
+    cells[at++] = row.endpointId;
+    for (const [index, { encode }] of ENCODINGS.entries()) cells[at++] = encode(row.sums.folds[index] as number, dayMs);
+    if (++this.#length === MAX_BLOCK_ROWS) this.#pack();
   }
 
   finish(): Block[] {
@@ -75,7 +69,7 @@ export interface Cohort {
   byKind: Map<number, BlockSeries>;
 }
 
-/** Collects a day's visits, in the order of their destinations, and replaces its blocks with them. */
+/** Collects a day's rows, in the order of their destinations, and replaces its blocks with them. */
 export class DayBlocks {
   readonly #cohorts = new Map<string, Cohort>();
 
@@ -88,17 +82,17 @@ export class DayBlocks {
     return cohort;
   }
 
-  add({ byKind }: Cohort, kindId: number, actorId: number, visit: VisitRow): void {
+  add({ byKind }: Cohort, kindId: number, actorId: number, row: TrafficRow): void {
     let series = byKind.get(kindId);
     if (!series) {
       series = new BlockSeries();
       byKind.set(kindId, series);
     }
-    series.add(actorId, visit, this.day * DAY_MS);
+    series.add(actorId, row, this.day * DAY_MS);
   }
 
   save(connection: Connection): void {
-    connection.run("DELETE FROM visit_blocks WHERE day = ?", [this.day]);
+    connection.run("DELETE FROM traffic_blocks WHERE day = ?", [this.day]);
     for (const cohort of this.#cohorts.values()) {
       for (const [kindId, series] of cohort.byKind) {
         for (const block of series.finish()) connection.run(INSERT, [this.day, kindId, cohort.eval, cohort.party, ...block]);

@@ -4,7 +4,7 @@ export interface DistinctCount {
   counts(groupCount: number): Float64Array;
 }
 
-/** For visits in which a member never returns to a group that it has left. It keeps nothing of them. */
+/** For rows in which a member never returns to a group that it has left. It keeps nothing of them. */
 export class OrderedCount implements DistinctCount {
   /** Each member's last group, plus one. */
   readonly #marks: Int32Array;
@@ -33,12 +33,12 @@ export class OrderedCount implements DistinctCount {
   }
 }
 
-/** Neighbouring groups share a bucket, so that a visit is filed in one of few places, which stay in the processor's cache. */
+/** Neighbouring groups share a bucket, so that a row is filed in one of few places, which stay in the processor's cache. */
 const BUCKET_BITS = 5;
 const GROUPS_IN_BUCKET = 1 << BUCKET_BITS;
 const FIRST_BUCKET_LENGTH = 64;
 
-/** For visits in any order. It keeps four bytes of each, and counts a bucket at a time with a bit for each member and group. */
+/** For rows in any order. It keeps four bytes of each, and counts a bucket at a time with a bit for each member and group. */
 export class BucketedCount implements DistinctCount {
   /** Each entry holds a member in its high bits and the group's place in the bucket in its low ones. */
   readonly #buckets: Int32Array[] = [];

@@ -2,13 +2,17 @@ import { groupBy } from "../../../lib/collections";
 import type { AggregateQuery, Dimension, Measure } from "../../../lib/store/query";
 import type { Connection, Value } from "../connection";
 import type { Bindings } from "../statement";
-import { type Question, RUN_DIMENSIONS } from "../tables";
+import { type Grouping, RUN_DIMENSIONS } from "../tables";
 import { BlockReader } from "./block-reader";
-import { MAX_BLOCK_VISITS } from "./columns";
+import { MAX_BLOCK_ROWS } from "./columns";
 import { BLOCK_DIMENSIONS, idLimit, masksOf, selectBlocks, taskIds } from "./select-blocks";
 import { columnOf, type KeyColumn, Tally } from "./tally";
 
-/** What is done with the groups afterwards. Groups that cannot be in the outcome need not be handed to SQLite. */
+// Groups the daily traffic in typed arrays, several times as fast as SQLite can, for long periods that no totals answer. A block
+// holds rows of one day, kind, eval and party, by column. So those dimensions label a whole block, and only the destination or the
+// actor tells its rows apart.
+
+/** What is done with the groups afterwards. Groups that cannot be in the answer need not be handed to SQLite. */
 export type Cut = Pick<AggregateQuery<Dimension, Measure>, "having" | "orderBy" | "limit" | "offset">;
 
 const KEYS = { destination: "destination_ids", actor: "actor_ids" } as const;
@@ -18,8 +22,8 @@ const DICTIONARIES = { destination_ids: "domains", actor_ids: "actors" };
 class Groups {
   readonly labels: Value[][] = [];
   readonly keys: number[] = [];
-  /** The group of each visit of the last block. */
-  readonly ofVisits = new Int32Array(MAX_BLOCK_VISITS);
+  /** The group of each row of the last block. */
+  readonly ofRows = new Int32Array(MAX_BLOCK_ROWS);
   /** Each key's latest group, or -1. */
   readonly #ofKeys: Int32Array;
   #label: Value[] = [];
@@ -35,33 +39,33 @@ class Groups {
   }
 
   assign(keys: Int32Array, length: number): void {
-    const [ofKeys, ofVisits, firstOfLabel] = [this.#ofKeys, this.ofVisits, this.#firstOfLabel];
+    const [ofKeys, ofRows, firstOfLabel] = [this.#ofKeys, this.ofRows, this.#firstOfLabel];
     for (let at = 0; at < length; at++) {
       const key = keys[at] as number;
       if ((ofKeys[key] as number) < firstOfLabel) {
         ofKeys[key] = this.keys.push(key) - 1;
         this.labels.push(this.#label);
       }
-      ofVisits[at] = ofKeys[key] as number;
+      ofRows[at] = ofKeys[key] as number;
     }
   }
 }
 
-const NO_KEYS = new Int32Array(MAX_BLOCK_VISITS);
+const NO_KEYS = new Int32Array(MAX_BLOCK_ROWS);
 
-/** Answers a question that `visitBlocks` covers, and gives a statement that yields its groups as a table's would. */
+/** Answers a query that `trafficBlocks` covers, and gives a statement that yields its groups as a table's would. */
 export function groupBlocks(
   connection: Connection,
-  question: Question & Cut,
+  grouping: Grouping & Cut,
   measures: readonly Measure[],
   bind: Bindings,
 ): string {
-  const { by } = question;
+  const { by } = grouping;
   const keyed = by.find((dimension) => dimension === "destination" || dimension === "actor");
   const ofActor = keyed === "actor" ? by.filter((dimension) => dimension in RUN_DIMENSIONS) : [];
   const labelled = by.filter((dimension) => dimension in BLOCK_DIMENSIONS && !ofActor.includes(dimension));
-  const { groups, results } = tallyBlocks(connection, question, labelled, keyed && KEYS[keyed], measures);
-  const rows = contenders(groups.keys.length, (measure) => results[measures.indexOf(measure as Measure)], question).map(
+  const { groups, results } = tallyBlocks(connection, grouping, labelled, keyed && KEYS[keyed], measures);
+  const rows = contenders(groups.keys.length, (measure) => results[measures.indexOf(measure as Measure)], grouping).map(
     (group) => [groups.keys[group], ...(groups.labels[group] as Value[]), ...results.map((values) => values[group])],
   );
 
@@ -76,28 +80,28 @@ export function groupBlocks(
 
 function tallyBlocks(
   connection: Connection,
-  question: Question,
+  grouping: Grouping,
   labelled: readonly Dimension[],
   key: KeyColumn | undefined,
   measures: readonly Measure[],
 ): { groups: Groups; results: Float64Array[] } {
   const limitOf = (column: KeyColumn) => idLimit(connection, DICTIONARIES[column]);
-  const tally = new Tally(measures, key, { limitOf, taskIds: () => taskIds(connection, question.filter) });
-  const masks = masksOf(connection, question.filter);
+  const tally = new Tally(measures, key, { limitOf, taskIds: () => taskIds(connection, grouping.filter) });
+  const masks = masksOf(connection, grouping.filter);
   const reader = new BlockReader(connection, [...(key ? [key] : []), ...measures.map(columnOf)], masks);
   const groups = new Groups(key ? limitOf(key) : 1);
 
-  for (const [label, blocks] of groupBy(selectBlocks(connection, question, labelled, masks), (block) => block.label)) {
+  for (const [label, blocks] of groupBy(selectBlocks(connection, grouping, labelled, masks), (block) => block.label)) {
     groups.startLabel(JSON.parse(label));
     for (const block of blocks) {
       reader.load(block.id);
       if (reader.length === 0) continue;
       groups.assign(key ? reader.ids(key) : NO_KEYS, reader.length);
-      tally.add(block, reader, groups.ofVisits, groups.keys.length);
+      tally.add(block, reader, groups.ofRows, groups.keys.length);
     }
   }
-  // An ungrouped question has its one row even where nothing matches.
-  if (question.by.length === 0 && groups.keys.length === 0) groups.assign(NO_KEYS, 1);
+  // An ungrouped query has its one row even where nothing matches.
+  if (grouping.by.length === 0 && groups.keys.length === 0) groups.assign(NO_KEYS, 1);
   return { groups, results: tally.results(groups.keys.length) };
 }
 

@@ -12,24 +12,24 @@ import {
   onDays,
 } from "../conditions";
 import type { Connection } from "../connection";
-import { KINDS_COUNTED, measuresCounting, ROLLUP_MEASURES } from "../measures";
+import { kindsCounted, measuresCounting, ROLLUP_MEASURES } from "../measures";
 import { allOf, Bindings } from "../statement";
-import { type Coverage, DAY, DESTINATION_FILTERS, KIND_DIMENSIONS, KIND_FILTERS, type Question, RUN_DIMENSIONS } from "../tables";
+import { type Coverage, DAY, DESTINATION_FILTERS, type Grouping, KIND_DIMENSIONS, KIND_FILTERS, RUN_DIMENSIONS } from "../tables";
 import type { Masks } from "./block-reader";
 import { PARTY } from "./columns";
 import type { BlockFacts } from "./tally";
 
-/** The dimensions in which all visits of a block `t`, of the kind `k`, agree. */
+/** The dimensions in which all rows of a block `t`, of the kind `k`, agree. */
 export const BLOCK_DIMENSIONS: Partial<Record<Dimension, string>> = {
   ...KIND_DIMENSIONS,
   dayMs: DAY,
   eval: "nullif(t.eval, '')",
 };
 
-/** Below this share of a period's events, seeking some destinations in `visits` is quicker than reading the blocks that hold them. */
+/** Below this share of a period's events, seeking some destinations in `daily_traffic` is quicker than reading the blocks that hold them. */
 const MIN_DESTINATION_SHARE = 1 / 200;
 
-export const visitBlocks: Coverage = {
+export const trafficBlocks: Coverage = {
   grainMs: DAY_MS,
   filters: [...KIND_FILTERS, ...DESTINATION_FILTERS, "domains", "hosts", "actors", "evals", "unattributed"],
   dimensions: { ...RUN_DIMENSIONS, ...BLOCK_DIMENSIONS, destination: "destination_ids", actor: "actor_ids" },
@@ -43,8 +43,8 @@ export const visitBlocks: Coverage = {
   declines(connection, { filter, by }) {
     if (by.includes("actor") ? by.includes("destination") : by.includes("run") || by.includes("task")) return true;
     const [first, last] = dayRange(filter);
-    // Blocks lag behind visits until they settle. A period without a settled day, such as one that is being reconciled, needs the visits.
-    if (!connection.value("SELECT 1 FROM days WHERE day BETWEEN ? AND ? AND NOT unsettled", [first, last])) return true;
+    // Blocks lag until the next refresh, so a period with only changed days, such as one that is being reconciled, needs the daily traffic.
+    if (!connection.value("SELECT 1 FROM days WHERE day BETWEEN ? AND ? AND NOT outdated", [first, last])) return true;
     return filter.destinations !== undefined && (first === last || areMinor(connection, filter, filter.destinations));
   },
 };
@@ -78,7 +78,7 @@ export function taskIds(connection: Connection, filter: EventFilter): Int32Array
   return ids;
 }
 
-/** What a filter asks of single visits. */
+/** What a filter asks of single rows. */
 export function masksOf(connection: Connection, filter: EventFilter): Masks {
   const maskOf = (table: string, conditionsOf: (bind: Bindings) => string[]) => {
     const bind = new Bindings();
@@ -104,10 +104,10 @@ export interface SelectedBlock extends BlockFacts {
   label: string;
 }
 
-/** The blocks that may hold a question's visits. */
+/** The blocks that may hold a query's rows. */
 export function selectBlocks(
   connection: Connection,
-  { filter, only }: Question,
+  { filter, only }: Grouping,
   labelled: readonly Dimension[],
   { destination_ids: destinationMask }: Masks,
 ): SelectedBlock[] {
@@ -115,7 +115,7 @@ export function selectBlocks(
   const where = allOf([
     onDays(filter, bind),
     filter.actors && `t.day IN (SELECT day FROM actor_totals WHERE actor_id IN ${actorIds(filter.actors, bind)})`,
-    `+t.kind_id IN ${kindIds(filter, bind, only && KINDS_COUNTED[only])}`,
+    `+t.kind_id IN ${kindIds(filter, bind, only && kindsCounted(only))}`,
     filter.evals && `t.eval IN ${bind.list(filter.evals)}`,
     filter.unattributed && `t.party != ${PARTY.run}`,
   ]);
@@ -124,7 +124,7 @@ export function selectBlocks(
   connection.each<[number, number, number, number, number, number, string]>(
     `t.id, t.day, t.kind_id, t.party, t.first_destination_id, t.last_destination_id,
       json_array(${labelled.map((dimension) => BLOCK_DIMENSIONS[dimension]).join(", ")})`,
-    `visit_blocks t CROSS JOIN kinds k ON k.id = t.kind_id WHERE ${where}`,
+    `traffic_blocks t CROSS JOIN kinds k ON k.id = t.kind_id WHERE ${where}`,
     bind.values,
     (id, day, kindId, party, firstDestinationId, lastDestinationId, label) => {
       if (destinationMask && !destinationMask.subarray(firstDestinationId, lastDestinationId + 1).includes(1)) return;

@@ -1,13 +1,14 @@
+import { FOLD_LIST, FOLDS } from "../../../lib/store/measures";
 import type { Measure } from "../../../lib/store/query";
 import { DAY_MS } from "../../../lib/time/periods";
 import type { BlockReader } from "./block-reader";
 import { type Column, PARTY } from "./columns";
 import { BucketedCount, type DistinctCount, OrderedCount } from "./distinct-count";
-import { EARLIEST, type Fold, Folded, LATEST, SUM, SUM_OF_KNOWN_BYTES } from "./folds";
+import { BLOCK_FOLDS, type BlockFold, Folded, SUM } from "./folds";
 
 export type KeyColumn = "destination_ids" | "actor_ids";
 
-/** What all visits of a block have in common. */
+/** What all rows of a block have in common. */
 export interface BlockFacts {
   day: number;
   party: number;
@@ -15,21 +16,17 @@ export interface BlockFacts {
   counted: ReadonlySet<Measure>;
 }
 
-/** The measures that have a column of their own, and the events that they are about. */
-const FOLDED: Partial<Record<Measure, { column: Column; about: Measure; fold: Fold }>> = {
-  sentUnknown: { column: "sent_unknown", about: "requests", fold: SUM },
-  bytesSent: { column: "bytes_sent", about: "requests", fold: SUM_OF_KNOWN_BYTES },
-  bytesReceived: { column: "bytes_received", about: "requests", fold: SUM_OF_KNOWN_BYTES },
-  firstMs: { column: "first_ms", about: "events", fold: EARLIEST },
-  lastMs: { column: "last_ms", about: "events", fold: LATEST },
-};
+/** The measures that have a column of their own. */
+const FOLDED = new Map<Measure, { column: Column; fold: BlockFold }>(
+  FOLD_LIST.map(({ name, fold }) => [name, { column: FOLDS[name].column, fold: BLOCK_FOLDS[fold] }]),
+);
 
 /** No actor is of two parties, so each is counted by itself, and `runs` comes free with `actors`. */
 const PARTIES: Partial<Record<Measure, number[]>> = { runs: [PARTY.run], actors: [PARTY.run, PARTY.client] };
 
 export function columnOf(measure: Measure): Column {
   if (measure === "destinations") return "destination_ids";
-  return measure === "tasks" || PARTIES[measure] ? "actor_ids" : (FOLDED[measure]?.column ?? "events");
+  return measure === "tasks" || PARTIES[measure] ? "actor_ids" : (FOLDED.get(measure)?.column ?? "events");
 }
 
 export interface Dictionaries {
@@ -44,7 +41,7 @@ export class Tally {
   readonly #counts: Measure[];
   /** The events of the kinds that the same measures count. Each of those measures is a sum of these. */
   readonly #events = new Map<ReadonlySet<Measure>, Folded>();
-  readonly #folded = new Map<Measure, { column: Column; about: Measure; folded: Folded }>();
+  readonly #folded = new Map<Measure, { column: Column; folded: Folded }>();
   readonly #actors = new Map<number, DistinctCount>();
   readonly #destinations: DistinctCount | undefined;
   readonly #tasks: { ids: Int32Array; count: DistinctCount } | undefined;
@@ -66,12 +63,12 @@ export class Tally {
       this.#actors.set(party, distinctIn("actor_ids"));
     }
     for (const measure of measures) {
-      const own = FOLDED[measure];
+      const own = FOLDED.get(measure);
       if (own) this.#folded.set(measure, { ...own, folded: new Folded(own.fold) });
     }
   }
 
-  /** `groups` has the group of each of the reader's visits, and all are below `groupCount`. */
+  /** `groups` has the group of each of the reader's rows, and all are below `groupCount`. */
   add({ day, party, counted }: BlockFacts, reader: BlockReader, groups: Int32Array, groupCount: number): void {
     const foldInto = (folded: Folded, column: Column) =>
       folded.fold.apply(folded.resultsFor(groupCount), groups, reader.values(column), reader.length, day * DAY_MS);
@@ -80,14 +77,14 @@ export class Tally {
       this.#events.set(counted, events);
       foldInto(events, "events");
     }
-    for (const { column, about, folded } of this.#folded.values()) if (counted.has(about)) foldInto(folded, column);
+    for (const [measure, { column, folded }] of this.#folded) if (counted.has(measure)) foldInto(folded, column);
     this.#actors.get(party)?.add(groups, reader.ids("actor_ids"), reader.length);
     this.#destinations?.add(groups, reader.ids("destination_ids"), reader.length);
     if (this.#tasks && party !== PARTY.unidentified) {
       const { ids, count } = this.#tasks;
-      const ofVisits = reader.ids("actor_ids");
-      for (let at = 0; at < reader.length; at++) ofVisits[at] = ids[ofVisits[at] as number] as number;
-      count.add(groups, ofVisits, reader.length);
+      const ofRows = reader.ids("actor_ids");
+      for (let at = 0; at < reader.length; at++) ofRows[at] = ids[ofRows[at] as number] as number;
+      count.add(groups, ofRows, reader.length);
     }
   }
 

@@ -1,51 +1,48 @@
 import { availableParallelism } from "node:os";
 import type Sqlite from "better-sqlite3";
-import type { EventKey } from "../../../lib/event/event";
-import type { ExportFormat } from "../../../lib/export/encode";
-import type { EncodedScan } from "../../../lib/export/encode-events";
+import { Tinypool } from "tinypool";
 import type { EventFilter } from "../../../lib/filter/filter";
 import type { AggregateQuery, Dimension, Measure, Row, ScanQuery, VolumeBucket } from "../../../lib/store/query";
 import type { EventRows } from "../decode-events";
 import { SqliteEventStore } from "../sqlite-event-store";
-import { QuestionPool } from "./question-pool";
+import type { QueryMethod } from "./query-thread";
 
-/** With two, one long question leaves a thread for pages. A page seldom has more than four to ask at once. */
+/** With two, one long query leaves a thread for pages. A page seldom has more than four at once. */
 const THREADS = Math.max(2, Math.min(4, availableParallelism()));
 /** This connection is left with decisions, runs and the ledger. */
 const CACHE_KIB = 16 * 1024;
 
-/** A server's store. It answers on other threads, so that a page's questions run side by side and a long one holds up nobody else. */
+/** A server's store. It answers on other threads, so that a page's queries run side by side and a long one holds up nobody else. */
 export class ThreadedEventStore extends SqliteEventStore {
-  readonly #pool: QuestionPool;
+  readonly #pool = new Tinypool({ minThreads: THREADS, maxThreads: THREADS });
+  readonly #path: string;
 
-  /** `script` is the bundle of question-thread.ts. */
-  constructor(sqlite: Sqlite.Database, script: string) {
+  /** `script` is the bundle of query-thread.ts. */
+  constructor(
+    sqlite: Sqlite.Database,
+    private readonly script: string,
+  ) {
     super(sqlite, CACHE_KIB);
-    this.#pool = new QuestionPool(script, sqlite.name, THREADS);
+    this.#path = sqlite.name;
+  }
+
+  #ask<Result>(method: QueryMethod, ...parameters: unknown[]): Promise<Result> {
+    return this.#pool.run({ path: this.#path, method, parameters }, { filename: this.script });
   }
 
   override aggregate<D extends Dimension, M extends Measure>(query: AggregateQuery<D, M>) {
-    return this.#pool.ask<Row<D, M>[]>({ aggregate: query });
+    return this.#ask<Row<D, M>[]>("aggregate", query);
   }
 
   override histogram(filter: EventFilter, measure: Measure) {
-    return this.#pool.ask<VolumeBucket[]>({ histogram: [filter, measure] });
+    return this.#ask<VolumeBucket[]>("histogram", filter, measure);
   }
 
   override scanRows(query: ScanQuery) {
-    return this.#pool.ask<EventRows>({ scanRows: query });
-  }
-
-  encodeScan(query: ScanQuery, format: ExportFormat) {
-    return new Promise<EncodedScan>((resolve, reject) => {
-      const bytes = this.#pool.ask<Uint8Array<ArrayBuffer>>({ encodeScan: [query, format] }, (lastKey) =>
-        resolve({ resumeAfter: lastKey as EventKey | null, bytes: () => bytes }),
-      );
-      bytes.catch(reject);
-    });
+    return this.#ask<EventRows>("scanRows", query);
   }
 
   override close() {
-    return this.#pool.close();
+    return this.#pool.destroy();
   }
 }

@@ -16,10 +16,10 @@ import { PAGE_ROWS } from "./request";
 
 const built = mkdtempSync(join(tmpdir(), "egresscope-thread-"));
 afterAll(() => rmSync(built, { recursive: true }));
-const script = join(built, "question-thread.mjs");
+const script = join(built, "query-thread.mjs");
 symlinkSync(resolve("node_modules"), join(built, "node_modules"), "junction");
 buildSync({
-  entryPoints: ["db/sqlite/threads/question-thread.ts"],
+  entryPoints: ["db/sqlite/threads/query-thread.ts"],
   outfile: script,
   bundle: true,
   platform: "node",
@@ -41,7 +41,7 @@ const countAt = (store, domain) => store.aggregate({ filter: { domains: [domain]
 
 describeEventStore("the SQLite event store on threads", () => openStore(), { questions: 60 });
 
-test("more questions than there are threads each get their own answer, and a wrong one fails alone", async () => {
+test("more queries than there are threads each get their own answer, and a wrong one fails alone", async () => {
   const store = openStore();
   const sites = Array.from({ length: 12 }, (_, index) => `site-${index}.example`);
   await addEvents(
@@ -57,7 +57,7 @@ test("more questions than there are threads each get their own answer, and a wro
 test.each([
   ["database", /unable to open database file/],
   ["script", /Cannot find module/],
-])("threads that miss their %s fail their questions, and later ones are answered", async (missing, cause) => {
+])("threads that miss their %s fail their queries, and later ones are answered", async (missing, cause) => {
   const path = join(temporaryFolder(), "events.db");
   const moved = missing === "script" ? script : path;
   const store = openStore(path);
@@ -96,8 +96,8 @@ test.each([0, 1, PAGE_ROWS, 2 * PAGE_ROWS + 1])(
 test("an export whose next page fails while the client is slow ends in that error", async () => {
   const store = openStore();
   await addEvents({ store }, manyEvents(2 * PAGE_ROWS));
-  const encodeScan = store.encodeScan.bind(store);
-  store.encodeScan = (query, format) => (query.after ? Promise.reject(new Error("disk I/O error")) : encodeScan(query, format));
+  const scan = store.scan.bind(store);
+  store.scan = (query) => (query.after ? Promise.reject(new Error("disk I/O error")) : scan(query));
   const chunks = exported(store, "csv");
   await chunks.next();
   await setTimeout(10);
