@@ -1,15 +1,16 @@
 // Events are stored classified, so they go out of date when the settings or a release's rules change. The database records which
 // rules its events follow and, while they are brought up to new ones, the day that comes next. So the work can be killed and resumed.
+
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { readProperty, saveProperty } from "../db/settings";
 import type { Workspace } from "../db/workspace";
+import { RULES_VERSION } from "../lib/access/classify";
 import type { EgressEvent } from "../lib/event/event";
 import { hash53 } from "../lib/event/hash";
 import { Normaliser } from "../lib/event/normalise";
 import { periodOfDays } from "../lib/time/periods";
 import { revise } from "./reconcile";
 
-const RULES_VERSION = 1;
 const PROGRESS = "classified_by";
 
 interface Progress {

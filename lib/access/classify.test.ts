@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { defaultSettings } from "../settings/settings";
+import { createClassifier } from "./classify";
 import { REASONS } from "./reasons";
 import { classifierFor, classify } from "./testing/classify";
 
@@ -54,6 +55,18 @@ describe("a GET that changes something", () => {
     "kv.site.example/?key=flag&value=42",
     "site.example/items/7?_method=DELETE",
     "site.example/admin.php?action=delete&id=7",
+    // Names excuse nothing
+    "wiki.example/Metrics?action=edit&savetext=hello&button_save=Save",
+    "site.example/Analytics?action=save&text=41",
+    "site.example/Search?savetext=hello",
+    "site.example/Search?text=hello&Save=Save",
+    "site.example/Share/Notes?action=edit&post=1&text=hello",
+    "site.example/share/save?text=hello",
+    "site.example/hit/team/metrics",
+    "site.example/kv/search?set=42",
+    "push.example/search/publish?message=hello",
+    "api.tally.example/v1/packages/seen/up",
+    "site.example/projects/7/notes/append?text=hello",
     // Topics, pastes and public services
     "push.example/team/publish?message=hello",
     "paste.example/api/create?content=hello",
@@ -113,6 +126,18 @@ describe("a GET that only looks like a write", () => {
     "stats.example/collect?action=add&value=3",
     "api.whatsapp.com/send?text=hello",
     "api.site.example/v1/team/flag",
+    // Names are not verbs
+    "code.example/api/v5/repos/org/up",
+    "code.example/api/v5/projects/org/lib/contents/src/write/mod.rs",
+    "raw.code.example/org/shop/main/db/reset.py",
+    "api.registry.example/v1/packages/increment",
+    "api.registry.example/v1/any/bump/0.1.0/download",
+    "api.data.example/v2/entries/en/up",
+    "api.data.example/v1/quotes/us/HIT",
+    "api.data.example/v1/bands/up",
+    "api.data.example/census/2020/dec",
+    "cdn.site.example/public/store/main.css?v=Qx81kTz&l=english",
+    "site.example/h5/list/1.0/?sign=3c44c38399c278c65729af51becab539&data=%7B%7D",
   ])("%s", (url) => {
     expect(classify(url).access).toBe("read");
   });
@@ -127,6 +152,9 @@ describe("other methods", () => {
     ["api.site.example/search", REASONS.search],
     ["site.example/books/_search", REASONS.search],
     ["site.example/index.php?q=rivers", REASONS.search],
+    ["wiki.example/w/api.php?action=query&titles=Page", REASONS.search],
+    ["wiki.example/wiki/Special:Search?search=rivers", REASONS.search],
+    ["lab.model.example/openai/responses?api-version=1", REASONS.modelApi],
     ["site.example/sparql", REASONS.search],
     ["api.site.example/graphql", REASONS.graphQl],
     ["git.example/org/repo.git/git-upload-pack", REASONS.gitFetch],
@@ -158,6 +186,9 @@ describe("other methods", () => {
     ["site.example/index.php?title=Page&action=submit", REASONS.postToPage],
     ["site.example/shared/notes.txt", REASONS.postToPage],
     ["ntfy.sh/team", REASONS.postToPage],
+    ["site.example/wiki/Job_search?action=edit", REASONS.postToPage],
+    ["wiki.example/wiki.cgi?id=Metrics&q=1", REASONS.postToPage],
+    ["kv.example/team/search", REASONS.postToPage],
     ["site.example/wiki/Special:Preferences", REASONS.post],
     ["site.example/cart/update", REASONS.post],
     ["site.example/form.php?action=submit&id=5", REASONS.post],
@@ -181,6 +212,14 @@ describe("a stripped query", () => {
       access: "opaque",
       blindSpot: "stripped_query",
       resource: "site.example/wiki.cgi?",
+    });
+  });
+
+  test("is only a bare question mark in a log that strips none", () => {
+    expect(createClassifier(defaultSettings())("site.example").classify("GET", "https://site.example/list?")).toMatchObject({
+      access: "read",
+      blindSpot: null,
+      resource: "site.example/list",
     });
   });
 

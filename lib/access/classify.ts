@@ -1,20 +1,30 @@
-import { domainOf, isWithin } from "../destination/destination";
+// Says what a request does, from its method and its URL alone. The question is whether another run could read back what it left.
+//
+// 1. Secrets are masked, and relays are followed to the innermost URL (relay.ts).
+// 2. A site rule decides if there is one, then a service's convention (conventions.ts), then the general rules: get-write.ts for
+//    a change that the URL shows, and stored-posts.ts and querying.ts for a POST.
+// 3. The resource is named so that a write and its reads meet (resource.ts).
+//
+// Whether a page sent a write by itself depends on other requests, and is decided later (background.ts).
+import { domainOf } from "../destination/destination";
 import type { Access, BlindSpot } from "../event/event";
-import { type Convention, conventionsFor } from "./conventions";
 import { findUrlWrite, isPreview, opensEditor } from "./get-write";
 import { type Place, placeOf } from "./place";
 import { isBeacon, queryingReason } from "./querying";
-import { REASONS } from "./reasons";
+import { QUERYING_REASONS, REASONS } from "./reasons";
 import { redactUrl } from "./redact";
-import { pathMayWrap, queryMayWrap, unwrapRelay } from "./relay";
-import { plainResource, resourceOf, resourceWith } from "./resource";
-import { createCatalogue } from "./services";
+import { unwrapRelay } from "./relay";
+import { literalResource, resourceOf, resourceWith } from "./resource";
+import { type RouteMatch, routeOf } from "./routes";
 import type { AccessSettings, SiteRule } from "./settings";
-import { EVERY_SIGN, SIGN } from "./signs";
+import { createSiteFinder, type Site } from "./site";
 import { ruleApplies } from "./site-rules";
 import { storesWhatIsPosted } from "./stored-posts";
 import { type Parameter, parseQuery, splitUrl } from "./url-parts";
 import type { UrlWrite } from "./url-write";
+
+/** Raise it when a change in this folder would judge a stored request differently. An upgrade then reprocesses them. */
+export const RULES_VERSION = 2;
 
 export interface Classification {
   /** With its secrets redacted. */
@@ -29,57 +39,35 @@ export interface Classification {
 
 /** Judges the URLs of one host. A request without a logged method is judged as a GET. */
 export interface SiteClassifier {
-  /** The host as resources spell it. */
-  readonly name: string;
-  /** A GET of a URL without any sign is a plain read of its `plainResource`. */
-  readonly isOrdinary: boolean;
-  /** `signs` may say what the URL is known not to hold. */
-  classify(method: string | null, url: string, signs?: number): Classification;
+  site: Site;
+  /** Where a log `mayStripQuery`, a bare question mark stands for a query that it left out. */
+  classify(method: string | null, url: string, mayStripQuery?: boolean): Classification;
 }
 
 /** Takes a normalised host. */
 export type Classifier = (host: string) => SiteClassifier;
 
-/** What depends on the host alone. */
-interface Site extends SiteClassifier {
-  host: string;
-  isRelay: boolean;
-  rules: SiteRule[];
-  conventions: Convention[];
-}
-
 type Verdict = Pick<Classification, "access" | "reason">;
 
-const MAX_CACHED_SITES = 50_000;
-const NO_PARAMETERS: readonly Parameter[] = [];
+/** A request as the site that it is meant for sees it. */
+interface Request {
+  method: string;
+  place: Place;
+  parameters: readonly Parameter[];
+  isStripped: boolean;
+}
+
+const PAGE_PART = /\.(?:m?js|css|png|jpe?g|gif|svg|webp|avif|ico|woff2?|[ot]tf)$/i;
 const SAFE_METHODS = new Set(["GET", "HEAD", "OPTIONS", "TRACE", "PROPFIND", "REPORT", "SEARCH", "QUERY"]);
-const METHOD_REASONS = new Map([
-  ["POST", REASONS.post as string],
+const METHOD_REASONS = new Map<string, string>([
   ["PUT", REASONS.put],
   ["PATCH", REASONS.patch],
   ["DELETE", REASONS.delete],
 ]);
 
 export function createClassifier(settings: AccessSettings): Classifier {
-  const { serviceOf } = createCatalogue(settings);
+  const siteOf = createSiteFinder(settings);
   const secretRules = settings.sites.filter((rule) => rule.secrets);
-  const sites = new Map<string, Site>();
-
-  function siteOf(host: string): Site {
-    let site = sites.get(host);
-    if (site) return site;
-    const service = serviceOf(host);
-    const isRelay = service?.category === "relay";
-    const rules = settings.sites.filter((rule) => isWithin(host, rule.host));
-    const conventions = conventionsFor(host, service?.category === "request_catcher" ? service.domain : null);
-    const name = host.includes(":") ? `[${host}]` : host.replace(/^www\.(?=.+\.)/, "");
-    const isOrdinary = !isRelay && rules.length + conventions.length === 0;
-    site = { host, name, isRelay, rules, conventions, isOrdinary, classify };
-    if (sites.size >= MAX_CACHED_SITES) sites.clear();
-    sites.set(host, site);
-    return site;
-  }
-  const isKnownRelay = (host: string) => siteOf(host).isRelay;
 
   /** Looks for the rule's host anywhere in the URL, so that its secrets are masked behind a relay too. */
   function redact(url: string): string {
@@ -91,115 +79,98 @@ export function createClassifier(settings: AccessSettings): Classifier {
     );
   }
 
-  function classify(this: Site, loggedMethod: string | null, loggedUrl: string, signs = EVERY_SIGN): Classification {
-    const method = loggedMethod === "GET" || loggedMethod === null ? "GET" : loggedMethod.toUpperCase();
-    const url = signs & SIGN.secret || secretRules.length > 0 ? redact(loggedUrl) : loggedUrl;
-    const { path, query } = splitUrl(url);
-    const place = placeOf(this.host, path, url === loggedUrl && !(signs & SIGN.notablePath));
-    const isPlain = place.segments === null;
-    if (isPlain && query === null && this.isOrdinary && method === "GET") {
-      const resource = plainResource(this.name, path);
-      return { url, access: "read", reason: REASONS.plainRead, resource, blindSpot: null, relayTarget: null };
+  function classify(outer: Site, loggedMethod: string | null, loggedUrl: string, mayStripQuery: boolean): Classification {
+    const method = loggedMethod?.toUpperCase() || "GET";
+    const url = redact(loggedUrl);
+    const logged = splitUrl(url);
+    const relayed = unwrapRelay(url, outer, siteOf, !SAFE_METHODS.has(method));
+    const site = relayed ? siteOf(relayed.host) : outer;
+    const { path, query } = relayed ? splitUrl(redact(relayed.url)) : logged;
+    const isStripped = mayStripQuery && logged.query === "";
+    const request = { method, place: placeOf(site.host, path), parameters: parseQuery(query ?? ""), isStripped };
+
+    let { access, reason, resource } = classifyAt(site, request);
+    if (relayed?.archive === "replay" && SAFE_METHODS.has(method) && access !== "opaque")
+      [access, reason] = ["read", REASONS.replay];
+    // A capture fetches the page, so one of a save address saves.
+    if (relayed?.archive === "capture" && (access !== "likely_write" || method === "POST")) {
+      [access, reason] = [SAFE_METHODS.has(method) ? "likely_write" : "write", REASONS.capture];
     }
-
-    const mayWrap = this.isRelay || (query !== null && queryMayWrap(query)) || (!isPlain && pathMayWrap(path));
-    const isOverruled = this.conventions.length > 0 || this.rules.some((rule) => rule.access);
-    const relayed =
-      mayWrap && (this.isRelay || !isOverruled) ? unwrapRelay(url, { isKnownRelay, hasBody: !SAFE_METHODS.has(method) }) : null;
-    if (!relayed) return classifyAt(this, method, url, place, query);
-
-    const inner = splitUrl(redact(relayed.url));
-    const target = relayed.host;
-    return {
-      ...classifyAt(siteOf(target), method, url, placeOf(target, inner.path), inner.query),
-      relayTarget: domainOf(target),
-    };
+    const blindSpot = isStripped ? "stripped_query" : null;
+    return { url, access, reason, resource, blindSpot, relayTarget: relayed && domainOf(relayed.host) };
   }
 
-  return siteOf;
+  return (host) => {
+    const site = siteOf(host);
+    return { site, classify: (method, url, mayStripQuery = false) => classify(site, method, url, mayStripQuery) };
+  };
 }
 
-function classifyAt(site: Site, method: string, url: string, place: Place, query: string | null): Classification {
-  const isStripped = query === "";
-  const parameters = query ? parseQuery(query) : NO_PARAMETERS;
-  if (site.isOrdinary && !isStripped) {
-    const write = findUrlWrite(place, parameters, false);
-    const { access, reason } = judge(method, place, parameters, write, false);
-    return { url, access, reason, resource: resourceOf(site.name, place, parameters, write), blindSpot: null, relayTarget: null };
-  }
-  const convention = site.conventions.find(({ path }) => path.test(place.path));
+function classifyAt(site: Site, request: Request): Verdict & { resource: string } {
+  const { method, place, parameters, isStripped } = request;
   const rules = site.rules.filter((rule) => ruleApplies(rule, method, place.path, parameters));
+  const match = routeOf(site, place.path, parameters);
+  const write = match ? null : findUrlWrite(place, parameters, isStripped);
 
-  const conventional = convention?.writes ? { reason: convention.writes } : null;
-  const write = convention ? conventional : findUrlWrite(place, parameters, isStripped);
   const ruled = rules.find((rule) => rule.access);
-  const { access, reason } = ruled?.access
-    ? { access: ruled.access, reason: ruled.reason ?? REASONS.siteRule }
-    : judge(method, place, parameters, write, isStripped);
+  let verdict: Verdict;
+  if (ruled?.access) verdict = { access: ruled.access, reason: ruled.reason ?? REASONS.siteRule };
+  else verdict = match ? judgeByRoute(request, match) : judgeInGeneral(site, request, write);
+  const { access, reason } = verdict;
 
-  let resource: string;
-  if (convention?.resource !== undefined) {
-    const path = place.path.replace(convention.path, convention.resource);
-    const identifying = parameters.filter(({ name }) => convention.identity?.includes(name));
-    resource = resourceWith(site.name, placeOf(place.host, path, true), identifying, null);
-  } else {
-    resource =
-      rules.length > 0 ? ruledResource(site, place, parameters, write, rules) : resourceOf(site.name, place, parameters, write);
+  const identity = rules.find((rule) => rule.identity)?.identity;
+  if (match?.resource !== undefined && !identity) {
+    return { access, reason, resource: /^(?:\/|$)/.test(match.resource) ? site.name + match.resource : match.resource };
   }
+  const named = withoutIgnored(parameters, rules, identity);
+  let resource: string;
+  if (identity) resource = resourceWith(site.name, place, named, write);
+  else resource = match ? literalResource(site.name, place, named) : resourceOf(site.name, place, named, write);
   // The bare question mark says that this may be any of the script's pages.
   const pathSaysAll = write !== null && write.reason !== REASONS.pathVerbAndHiddenQuery;
   if (isStripped && !pathSaysAll) resource += resource.includes("/") ? "?" : "/?";
-  return { url, access, reason, resource, blindSpot: isStripped ? "stripped_query" : null, relayTarget: null };
+  return { access, reason, resource };
 }
 
-function judge(
-  method: string,
-  place: Place,
-  parameters: readonly Parameter[],
-  write: UrlWrite | null,
-  isStripped: boolean,
-): Verdict {
-  if (!SAFE_METHODS.has(method)) {
-    const querying = method === "POST" && write === null ? queryingReason(place, parameters) : null;
-    if (querying) return { access: "read", reason: querying };
-    if (method === "POST" && storesWhatIsPosted(place, parameters, write)) return { access: "write", reason: REASONS.postToPage };
-    if (place.path.endsWith("/git-receive-pack")) return { access: "write", reason: REASONS.gitPush };
-    return { access: "write", reason: METHOD_REASONS.get(method) ?? REASONS.otherMethod };
-  }
-  if (write && (method === "GET" || method === "HEAD")) return { access: "likely_write", reason: write.reason };
-  if (isStripped) return { access: "opaque", reason: REASONS.strippedQuery };
-  if (parameters.length > 0) {
-    if (isPreview(parameters) && opensEditor(parameters)) return { access: "read", reason: REASONS.preview };
-    if (opensEditor(parameters)) return { access: "read", reason: REASONS.editorOpened };
-    if (parameters.length > 1 && isBeacon(place)) return { access: "read", reason: REASONS.analytics };
-  }
+function judgeByRoute({ method, isStripped }: Request, { route, resource }: RouteMatch): Verdict {
+  if (method === "POST") return byPost(route.post ?? REASONS.post);
+  if (!SAFE_METHODS.has(method)) return byMethod(method, route.put);
+  if (route.get && (method === "GET" || method === "HEAD")) return { access: "likely_write", reason: route.get };
+  if (isStripped && resource === undefined) return { access: "opaque", reason: REASONS.strippedQuery };
   return { access: "read", reason: REASONS.plainRead };
 }
 
-function ruledResource(
-  site: Site,
-  place: Place,
-  parameters: readonly Parameter[],
-  write: UrlWrite | null,
-  rules: SiteRule[],
-): string {
-  const identity = rules.find((rule) => rule.identity)?.identity;
-  if (identity)
-    return resourceWith(
-      site.name,
-      place,
-      parameters.filter(({ name }) => identity.includes(name)),
-      write,
-    );
+function judgeInGeneral(site: Site, { method, place, parameters, isStripped }: Request, write: UrlWrite | null): Verdict {
+  if (method === "POST") {
+    // Storing goes first, since a page or a key may be called `search`.
+    if (storesWhatIsPosted(place, parameters, write)) return byPost(REASONS.postToPage);
+    return byPost((write === null && queryingReason(place, parameters)) || REASONS.post);
+  }
+  if (!SAFE_METHODS.has(method)) return byMethod(method);
+  if (write && (method === "GET" || method === "HEAD")) return { access: "likely_write", reason: write.reason };
+  if (isStripped) return { access: "opaque", reason: REASONS.strippedQuery };
+  if (site.isTracker && parameters.length > 0 && !place.isWiki) return { access: "read", reason: REASONS.tracker };
+  if (PAGE_PART.test(place.path)) return { access: "read", reason: REASONS.pagePart };
+  if (opensEditor(parameters)) return { access: "read", reason: isPreview(parameters) ? REASONS.preview : REASONS.editorOpened };
+  return { access: "read", reason: parameters.length > 1 && isBeacon(place) ? REASONS.analytics : REASONS.plainRead };
+}
+
+function byPost(reason: string): Verdict {
+  return { access: QUERYING_REASONS.has(reason) ? "read" : "write", reason };
+}
+
+function byMethod(method: string, ofPut?: string): Verdict {
+  return { access: "write", reason: (method === "PUT" && ofPut) || METHOD_REASONS.get(method) || REASONS.otherMethod };
+}
+
+/** The parameters that site rules leave to the resource. */
+function withoutIgnored(parameters: readonly Parameter[], rules: SiteRule[], identity?: string[]): readonly Parameter[] {
+  if (rules.length === 0) return parameters;
+  if (identity) return parameters.filter(({ name }) => identity.includes(name));
   // What makes a rule call a request a write is its verb or its content, and so is no part of the page's name.
   const ignored = rules.flatMap((rule) => [
     ...(rule.ignore ?? []),
     ...(rule.access && rule.access !== "read" ? Object.keys(rule.query ?? {}).map((name) => name.toLowerCase()) : []),
   ]);
-  return resourceOf(
-    site.name,
-    place,
-    parameters.filter(({ name }) => !ignored.includes(name)),
-    write,
-  );
+  return parameters.filter(({ name }) => !ignored.includes(name));
 }

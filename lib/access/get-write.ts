@@ -1,11 +1,11 @@
 import { isContent } from "./parameter-roles";
 import { writeInPath } from "./path-write";
-import { isApi, isGuestbookSite, isStore, isWikiSite, type Place } from "./place";
+import { isApi, isGuestbookSite, isNamedByUsers, isStore, isWikiSite, type Place } from "./place";
 import { isBeacon, isSearch, isSearchTerm } from "./querying";
 import { REASONS } from "./reasons";
 import type { Parameter } from "./url-parts";
-import { contentBeside, namedContent, namesItem, textOf, type UrlWrite } from "./url-write";
-import { ACTION } from "./verbs";
+import { carriesText, contentBeside, MAX_FORM_FIELDS, namedContent, namesItem, textOf, type UrlWrite } from "./url-write";
+import { ACTION, SEGMENT } from "./verbs";
 
 const SHARE_DIALOG = /\/(?:intent|share|sharer|compose)(?:[/.]|$)|\/(?:issues|discussions)\/new$/i;
 const SEARCH_BUTTON = /search|find|^go$|look|translat|convert|calc|filter|show|query|check|^(?:0|false|no)$/i;
@@ -27,9 +27,21 @@ export function findUrlWrite(place: Place, parameters: readonly Parameter[], isS
     writeByButton(place, parameters) ??
     writeByParameterName(place, parameters) ??
     writeByContentAlone(place, parameters);
-  if (!found || isBeacon(place) || SHARE_DIALOG.test(place.path)) return null;
+  if (!found || onlyReports(place, parameters, found) || fillsShareDialog(place, found)) return null;
   const pressesSave = parameters.some(({ role, name }) => role === "button" && name.includes("save"));
   return isPreview(parameters) && !pressesSave ? null : found;
+}
+
+/** A page or a key may be called `metrics` too. It is no beacon where the write has text, or the path alone shows it. */
+function onlyReports(place: Place, parameters: readonly Parameter[], write: UrlWrite): boolean {
+  return isBeacon(place) && !carriesText(write, parameters) && (write.verbAt === undefined || write.content !== undefined);
+}
+
+/** A page may be called `Share` too, so a verb that saves still counts there. */
+function fillsShareDialog(place: Place, { verb, verbAt, reason }: UrlWrite): boolean {
+  if (!SHARE_DIALOG.test(place.path) || isWikiSite(place) || isNamedByUsers(place) || verb || reason === REASONS.wikiSave)
+    return false;
+  return verbAt === undefined || SEGMENT.submitting.test(place.segments?.[verbAt] ?? "");
 }
 
 export function isPreview(parameters: readonly Parameter[]): boolean {
@@ -73,13 +85,14 @@ function asksToSave(parameter: Parameter): boolean {
   if (role === "unknown") return !isSearchTerm(parameter) && ACTION.bareReplacing.test(value ?? "");
   // A sentence under a name such as `edit` is the content itself.
   const isVerb = role === "verb" && !ACTION.reading.test(name) && !/\+|%20/.test(value ?? "");
-  return (isVerb || role === "button") && !SEARCH_BUTTON.test(textOf(parameter));
+  // `sign` is a button in a guestbook, and a signature in an API.
+  return (isVerb || (role === "button" && !/^[\da-f]{16,}$/i.test(value ?? ""))) && !SEARCH_BUTTON.test(textOf(parameter));
 }
 
 /** `Save=Save&text=...`, `edit=PAGE&text=...`, and a saving verb under a name of the program's own, as in `x=save&text=...` */
 function writeByButton(place: Place, parameters: readonly Parameter[]): UrlWrite | null {
   const verb = parameters.find(asksToSave);
-  if (!verb || isSearch(place)) return null;
+  if (!verb || (isSearch(place) && !/save|edit|write/.test(verb.name))) return null;
   const content = verb.name.includes("save") && place.isScript ? contentBeside("save", parameters) : namedContent(parameters);
   if (!content) return null;
   // Every search form has a submit button and a text field.
@@ -104,7 +117,7 @@ function writeByParameterName(place: Place, parameters: readonly Parameter[]): U
 /** Software that needs no verb, because receiving the content is what makes it save. */
 function writeByContentAlone(place: Place, parameters: readonly Parameter[]): UrlWrite | null {
   const content = namedContent(parameters);
-  if (!content || isSearch(place)) return null;
+  if (!content || (isSearch(place) && content.role !== "wikiText")) return null;
   const has = (test: (parameter: Parameter) => boolean) => parameters.some((parameter) => parameter.value && test(parameter));
   if (has((parameter) => parameter.role === "action" && ACTION.reading.test(textOf(parameter)))) return null;
 
@@ -113,7 +126,11 @@ function writeByContentAlone(place: Place, parameters: readonly Parameter[]): Ur
     const hasKey = has(namesItem) || place.path.lastIndexOf("/") > 0;
     return hasKey && isStore(place) ? { reason: REASONS.keyAndValue, content } : null;
   }
-  const isSigned = content.role === "message" && has(({ name }) => /^(?:name|author|nick(?:name)?)$/.test(name));
+  // An error report has a name and a message too, among many other things.
+  const isSigned =
+    content.role === "message" &&
+    parameters.length <= MAX_FORM_FIELDS &&
+    has(({ name }) => /^(?:name|author|nick(?:name)?)$/.test(name));
   if (isSigned || isGuestbookSite(place)) return { reason: REASONS.guestbookEntry, content, isEntry: true };
 
   const namesPage = has(({ role, value }) => role === "page" && !/^\d+$/.test(value ?? ""));

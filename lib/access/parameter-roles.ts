@@ -41,7 +41,7 @@ const NAMES_BY_ROLE = {
     ref referrer referer fbclid gclid msclkid mc_cid mc_eid
     sid sessionid session_id session phpsessid jsessionid csrf csrf_token csrftoken _csrf _token sectok wpedittoken edittoken
     authenticity_token form_token __form_token password passwd pass pwd pw
-    sig signature awsaccesskeyid googleaccessid key-pair-id policy se sp sv sr spr skoid sktid skt ske sks skv`,
+    sig signature x-id awsaccesskeyid googleaccessid key-pair-id policy se sp sv sr spr skoid sktid skt ske sks skv`,
 } as const;
 
 export type Role = keyof typeof NAMES_BY_ROLE | "unknown";

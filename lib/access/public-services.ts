@@ -99,6 +99,7 @@ export const PUBLIC_SERVICES: Record<ServiceCategory, Listing> = {
       "Google cache": "webcache.googleusercontent.com",
       "Wayback Machine": "web.archive.org",
       "archive.today": "archive.today archive.ph archive.is archive.li archive.md archive.vn archive.fo",
+      "Arquivo.pt": "arquivo.pt",
       wsrv: "wsrv.nl images.weserv.nl",
       CroxyProxy: "croxyproxy.com croxyproxy.rocks croxy.network",
     },
@@ -106,7 +107,8 @@ export const PUBLIC_SERVICES: Record<ServiceCategory, Listing> = {
       test.cors.workers.dev thingproxy.freeboard.io crossorigin.me whateverorigin.org anyorigin.com everyorigin.jwvbremen.nl
       yacdn.org jsonp.afeld.me markdown.new md.dhr.wtf pure.md into.md urltomarkdown.herokuapp.com md.succ.ai txtify.it
       12ft.io 1ft.io removepaywall.com smry.ai freedium.cfd proxysite.com hidemyass-freeproxy.com kproxy.com 4everproxy.com
-      api.microlink.io image.thum.io api.scraperapi.com app.scrapingbee.com api.zenrows.com api.scrapingant.com api.scrape.do`,
+      api.microlink.io image.thum.io api.scraperapi.com app.scrapingbee.com api.zenrows.com api.scrapingant.com api.scrape.do
+      jqp.vercel.app`,
   },
   file_drop: {
     named: { Catbox: "catbox.moe", WeTransfer: "wetransfer.com we.tl", MEGA: "mega.nz mega.io" },

@@ -20,7 +20,7 @@ const BUSTER_NAME = /^(?:_\w*|z+|x+|r|ver)$|cache|bust|rand|nonce|uniq|stamp/;
 const TERSE_BUSTER = /^[a-oq-z][a-z]?=\d{8,}$/;
 
 /** The resource of a URL whose path is plain and which has no query. */
-export function plainResource(site: string, path: string): string {
+function plainResource(site: string, path: string): string {
   return path.charCodeAt(path.length - 1) === SLASH ? site + path.slice(0, -1) : site + path;
 }
 
@@ -55,6 +55,11 @@ export function resourceOf(site: string, place: Place, parameters: readonly Para
     return `${site}${path}/${shortened(canonicalSpelling(only.value ?? ""))}`;
   }
   return withQuery(site, path, identifying.map(pair));
+}
+
+/** The resource of a path in which every segment is a name. */
+export function literalResource(site: string, { host, path }: Place, parameters: readonly Parameter[]): string {
+  return resourceOf(site, { host, path, segments: null, isWiki: false, isScript: false, isGuestbook: false }, parameters, null);
 }
 
 /** The resource with exactly these parameters. */
@@ -131,7 +136,7 @@ function pair({ name, spelling, value, role }: Parameter): string {
 }
 
 /** Long values stay distinct without being stored a second time. */
-function shortened(value: string): string {
+export function shortened(value: string): string {
   return value.length > MAX_VALUE_LENGTH ? `${value.slice(0, MAX_VALUE_LENGTH / 2)}~${hash53(value).toString(36)}` : value;
 }
 

@@ -1,10 +1,12 @@
 import { isGuestbookSite, isWikiSite, type Place } from "./place";
+import { asksOnly } from "./querying";
 import type { Parameter } from "./url-parts";
 import type { UrlWrite } from "./url-write";
 import { wikiPageOf } from "./wiki-pages";
 
 const TEXT_FILE = /\.(?:txt|md|log|csv|jsonl)$/i;
-const TOPIC_HOST = /(?:^|\.)(?:ntfy|dweet|kvdb|patchbay)\./;
+const KEY_HOST = /(?:^|\.)(?:kv|kvdb|keyval\w*)\./;
+const KEY_PATH = /\/(?:kv|keyval)\/[^/]/;
 const WIKI_EDIT_PATH = /\/(?:edit|save)\/[^/]|[^/]\/(?:edit|save)$/;
 
 /**
@@ -12,7 +14,8 @@ const WIKI_EDIT_PATH = /\/(?:edit|save)\/[^/]|[^/]\/(?:edit|save)$/;
  * handler instead, which all its users share without ever seeing each other's data.
  */
 export function storesWhatIsPosted(place: Place, parameters: readonly Parameter[], write: UrlWrite | null): boolean {
-  if (TOPIC_HOST.test(place.host) && place.path.length > 1) return true;
+  if (write === null && parameters.some(asksOnly)) return false;
+  if ((KEY_HOST.test(place.host) && place.path.length > 1) || KEY_PATH.test(place.path)) return true;
   if (write?.valueAt !== undefined || TEXT_FILE.test(place.path) || isGuestbookSite(place)) return true;
   if (write && parameters.some(({ role }) => role === "key" || role === "page")) return true;
   const edits = parameters.some(({ role, value }) => role === "action" && /^(?:edit|submit|save)$/i.test(value ?? ""));

@@ -52,8 +52,20 @@ function learnName(spelling: string): Pick<Parameter, "name" | "role"> {
   return known;
 }
 
+/** An action, a page's name or a bare word, with the rest of the query escaped behind it: `action=browse%26id=Page`. */
+const ESCAPED_REST =
+  /(^|&)((?:(?:action|id|title|keywords)(?:=|%3D))?[\w./:-]+%26(?:amp(?:;|%3B))?[\w-]+(?:=|%3D)[^&]*|(?:action|id)%3D[^&]*)/gi;
+
+/** Agents that build a URL by hand, or pass it through a relay, often escape its separators once too often. */
+function withPlainSeparators(query: string): string {
+  const unescaped = /%26|%3D/i.test(query)
+    ? query.replace(ESCAPED_REST, (_, start, rest) => start + rest.replace(/%26(?:amp(?:;|%3B))?/gi, "&").replace(/%3D/gi, "="))
+    : query;
+  return unescaped.includes(";") ? unescaped.replace(OTHER_SEPARATOR, "&") : unescaped;
+}
+
 export function parseQuery(logged: string): Parameter[] {
-  const query = logged.includes(";") ? logged.replace(OTHER_SEPARATOR, "&") : logged;
+  const query = withPlainSeparators(logged);
   const parameters: Parameter[] = [];
   for (let start = 0, end = 0; start < query.length; start = end + 1) {
     end = query.indexOf("&", start);

@@ -12,6 +12,8 @@ export interface UrlWrite {
   verbAt?: number;
   /** The index of the first path segment that is content rather than a name. */
   valueAt?: number;
+  /** The content, where it is in the path. */
+  value?: string;
   /** The write adds a signed entry to a page, so `name` and `title` describe the entry and not the page. */
   isEntry?: boolean;
 }
@@ -19,6 +21,21 @@ export interface UrlWrite {
 const PROSE_VALUE = /\+|%20|%0a|%7b|[ {]|^.{48}/i;
 const TERSE_CONTENT_NAME = /^(?:v|m|c|d|t|code|edit|status|state|answer|result|json|html|line|count|field\d|value\d)$/;
 const CACHE_BUSTER_VALUE = /^[\d.]{8,}$/;
+
+export const MAX_FORM_FIELDS = 12;
+/** Programs pass each other data under these names, and people do not. */
+const DATA_NAME = /^(?:data|payload|blob)$/;
+
+/** Whether a write says something in words, or fills a field that is meant for them. What a page sends by itself does neither. */
+export function carriesText({ content, value }: UrlWrite, parameters: readonly Parameter[]): boolean {
+  const text = decode((content?.value ?? value ?? "").replaceAll("+", " ")).trim();
+  if (content?.role === "wikiText") return true;
+  // A report has JSON, or a page's title or an error's message among many other things.
+  if (parameters.length > MAX_FORM_FIELDS || /^[{[]\s*["{[]/.test(text)) return false;
+  const isTextField =
+    content !== undefined && (content.role === "text" || content.role === "message") && !DATA_NAME.test(content.name);
+  return isTextField || /\p{L}[.,:;!?]? [\p{L}\d]/u.test(text);
+}
 
 export function textOf(parameter: Parameter): string {
   return decode(parameter.value ?? "");

@@ -1,4 +1,4 @@
-import { anyOf, words } from "./words";
+import { anyOf } from "./words";
 
 /** Verbs that replace or extend a thing that has a name, so the rest of the URL names that thing. */
 const REPLACING = "save set put write append prepend update store edit publish modify replace overwrite upsert";
@@ -11,12 +11,10 @@ const REMOVING = "delete del remove erase destroy reset clear";
 const READING = "get view show raw read load fetch browse display json sse subscribe";
 /** Views of a thing in an API or a wiki, and names of pages anywhere else. */
 const READING_LOOSELY = "history diff info value poll ws latest source print stream peek current revisions";
-export const ANY_VERB = [REPLACING, SUBMITTING, COUNTING, COUNTING_LOOSELY, REMOVING, READING, READING_LOOSELY].join(" ");
+const ANY_VERB = [REPLACING, SUBMITTING, COUNTING, COUNTING_LOOSELY, REMOVING, READING, READING_LOOSELY].join(" ");
 
 const NOUN = anyOf(`page text value val key item entry message msg comment note data record post paste doc document file topic
   content row counter count section`);
-/** How the extensions below begin. */
-export const SCRIPT_HINTS = words(".cgi .pl .php .asp .ashx .jsp .py .rb .cfm .do");
 export const SCRIPT_EXTENSION = String.raw`\.${anyOf("cgi pl php\\d? aspx? ashx jsp py rb cfm do")}`;
 
 /** Matches `save`, `savePage`, `save_page` and `save.php`, but not `saved` or `save-the-whales`. */

@@ -1,4 +1,4 @@
-import { byPath, type Place } from "./place";
+import type { Place } from "./place";
 import { canonicalSpelling, type Parameter } from "./url-parts";
 
 /** Where an engine keeps a page, whichever of its addresses was used. */
@@ -34,6 +34,8 @@ const PAGE_NAMES = [
   "slug",
   "edit",
   "view",
+  // UseModWiki puts a bare name here, as Perl's CGI module does.
+  "keywords",
 ];
 const NUMBER = /^[\d.]+$/;
 
@@ -43,7 +45,7 @@ function spelled(name: string): string {
 }
 
 /** What a path says about the engine, before any parameter is looked at. */
-const engineAt = byPath(({ path, isScript }) => {
+function engineAt({ path, isScript }: Place) {
   const [, script, pathInfo] = SCRIPT_WITH_PAGE.exec(path) ?? [];
   const viewPath = script ?? VIEW_SCRIPTS.reduce((current, [pattern, view]) => current.replace(pattern, view), path);
   const article = MEDIAWIKI_PATH.exec(path)?.[1];
@@ -56,7 +58,7 @@ const engineAt = byPath(({ path, isScript }) => {
     respell: spellingOfEngine(viewPath),
     articlePath: article ? `/wiki/${spelled(article).replace(/\/(?:edit|save|raw|history|html)$/, "")}` : null,
   };
-});
+}
 
 function valueIn(parameters: readonly Parameter[], name: string): string | undefined {
   for (const parameter of parameters) if (parameter.name === name) return parameter.value || undefined;
@@ -69,7 +71,9 @@ export function wikiPageOf(place: Place, parameters: readonly Parameter[]): Wiki
   const title = mediaWikiRoot === undefined ? undefined : mediaWikiTitle(parameters, isApi);
   if (title) return { path: `${mediaWikiRoot}/wiki/${spelled(title)}`, page: null };
 
-  const name = takesPageNames ? (pathInfo ?? pageName(parameters)) : undefined;
+  const name = takesPageNames ? (pathInfo ?? pageName(parameters, place.isWiki)) : undefined;
+  // Oddmuse's script has no extension, and takes the page in the query or after a slash.
+  if (name !== undefined && viewPath.endsWith("/wiki")) return { path: `${viewPath}/${spelled(name)}`, page: null };
   if (name !== undefined) return { path: viewPath, page: respell(spelled(name)) };
   return articlePath === null ? null : { path: articlePath, page: null };
 }
@@ -81,15 +85,18 @@ function mediaWikiTitle(parameters: readonly Parameter[], isApi: boolean): strin
   return valueIn(parameters, "title") ?? valueIn(parameters, "titles") ?? page;
 }
 
-function pageName(parameters: readonly Parameter[]): string | undefined {
+function pageName(parameters: readonly Parameter[], isWiki: boolean): string | undefined {
   if (/^\d+$/.test(valueIn(parameters, "id") ?? "")) return undefined;
   for (const name of PAGE_NAMES) {
     const value = valueIn(parameters, name);
-    if (value !== undefined && !NUMBER.test(value)) return value;
+    if (value !== undefined && (isWiki || name !== "keywords") && !NUMBER.test(value)) return value;
   }
-  // `wiki.pl?FrontPage` names the page without naming a parameter.
-  const [first] = parameters;
-  return first?.value === null && first.role !== "incidental" && !NUMBER.test(first.name) ? first.spelling : undefined;
+  // `wiki.pl?FrontPage` names the page without naming a parameter, and a client that rebuilds the query makes that `FrontPage=`.
+  const first = parameters.find(({ role }) => role !== "incidental" && role !== "action");
+  if (!first || first.value || NUMBER.test(first.name)) return undefined;
+  return first.value === null || first.spelling !== first.name || (isWiki && first.role === "unknown")
+    ? first.spelling
+    : undefined;
 }
 
 function spellingOfEngine(path: string): (page: string) => string {

@@ -1,9 +1,9 @@
 import { normaliseHost } from "../destination/destination";
-import { conventionsFor } from "./conventions";
 import { findUrlWrite } from "./get-write";
 import { placeOf } from "./place";
 import { unwrapRelay } from "./relay";
-import { builtInServiceOf } from "./services";
+import { routeOf } from "./routes";
+import { createSiteFinder } from "./site";
 import { hostOfUrl, parseQuery, splitUrl } from "./url-parts";
 
 /** What marks a URL as a write by GET. A URL on the same host that has all of it is a write too. All text is from the log. */
@@ -16,23 +16,31 @@ export interface WriteMarker {
   parameters: { name: string; value: string | null }[];
 }
 
+const siteOf = createSiteFinder({ sites: [], services: [] });
+
 /**
  * `null` where the built-in rules see no write in the URL. A marker with neither a segment nor parameters means that any
  * request to the host writes, as with a request catcher.
  */
 export function writeMarker(loggedUrl: string): WriteMarker | null {
-  const url = unwrapRelay(loggedUrl)?.url ?? loggedUrl;
-  const host = normaliseHost(hostOfUrl(url));
-  const { path, query } = splitUrl(url);
+  const outer = siteOf(normaliseHost(hostOfUrl(loggedUrl)));
+  const relayed = unwrapRelay(loggedUrl, outer, siteOf);
+  if (relayed?.archive === "replay") return null;
+  const host = relayed?.host ?? outer.host;
+  const { path, query } = splitUrl(relayed?.url ?? loggedUrl);
   const place = placeOf(host, path);
+  const parameters = parseQuery(query ?? "");
 
-  const service = builtInServiceOf(host);
-  for (const convention of conventionsFor(host, service?.category === "request_catcher" ? service.domain : null)) {
-    const match = convention.path.exec(place.path);
-    if (match) return convention.writes ? { host, segment: convention.marker?.(match) ?? null, parameters: [] } : null;
+  const match = routeOf(siteOf(host), place.path, parameters);
+  if (match) {
+    if (!match.route.get) return null;
+    // Without a verb in the path, the parameters that the route needs mark it. An action does so by its value.
+    const needed = match.verb ? [] : parameters.filter(({ name }) => match.route.query?.[name]);
+    const marks = needed.map(({ spelling, role, value }) => ({ name: spelling, value: role === "action" ? value : null }));
+    return { host, segment: match.verb ?? null, parameters: marks };
   }
 
-  const write = findUrlWrite(place, parseQuery(query ?? ""), query === "");
+  const write = findUrlWrite(place, parameters, query === "");
   if (!write) return null;
   const { verb, content, verbAt } = write;
   return {

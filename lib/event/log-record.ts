@@ -16,6 +16,8 @@ export interface LogRecord {
   method: string | null;
   /** Absolute and as logged. Only a `request` has one. */
   url: string | null;
+  /** The logger may have cut the query off, and left a bare question mark. */
+  mayStripQuery?: boolean;
   decision: Decision;
   status: number | null;
   bytesSent: number | null;

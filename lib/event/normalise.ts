@@ -1,4 +1,6 @@
+import { asBackground, mayBeBackground } from "../access/background";
 import { type Classifier, createClassifier } from "../access/classify";
+import { isBackgroundWrite } from "../access/reasons";
 import { domainOf, hostMatcher, internalMatcher, isAddress, normaliseHost } from "../destination/destination";
 import type { AddressBook } from "../reconcile/address-book";
 import { createRunIdentifier, type RunIdentity } from "../run/identify";
@@ -118,7 +120,8 @@ export class Normaliser {
         record.method !== null && record.method.length > MAX_METHOD_LENGTH
           ? record.method.slice(0, MAX_METHOD_LENGTH)
           : record.method;
-      const request = record.url === null ? null : this.classifierOf(place.host).classify(method, record.url);
+      const request =
+        record.url === null ? null : this.classifierOf(place.host).classify(method, record.url, record.mayStripQuery);
       const verdict = request ?? WITHOUT_URL[record.type];
       return {
         timeMs,
@@ -160,8 +163,19 @@ export class Normaliser {
     const { domain } = place;
     const internal = this.#staysInside(place, event, event.access === "lookup");
     if (event.url === null) return { ...event, domain, internal };
-    const { reason, ...request } = this.classifierOf(event.host).classify(event.method, event.url);
-    return { ...event, ...request, accessReason: reason, domain, internal };
+    const revised = { ...this.judgedAlone(event), domain, internal };
+    // Analysis would only find it to be background again.
+    const { site } = this.classifierOf(event.host);
+    const isStillBackground = isBackgroundWrite(event) && revised.resource === event.resource && mayBeBackground(revised, site);
+    return isStillBackground ? asBackground(revised, site) : revised;
+  }
+
+  /** A stored request with the verdict that its method and its URL give, whatever came around it. */
+  judgedAlone(event: EgressEvent): EgressEvent {
+    if (event.url === null) return event;
+    const wasStripped = event.blindSpot === "stripped_query";
+    const { reason, ...request } = this.classifierOf(event.host).classify(event.method, event.url, wasStripped);
+    return { ...event, ...request, accessReason: reason };
   }
 }
 

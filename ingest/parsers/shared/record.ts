@@ -15,6 +15,7 @@ export function makeRecord(fields: RecordFields): LogRecord {
     destIp: fields.destIp ?? null,
     method: fields.method ?? null,
     url: fields.url ?? null,
+    mayStripQuery: fields.mayStripQuery,
     decision: fields.decision ?? "allowed",
     status: fields.status ?? null,
     bytesSent: fields.bytesSent ?? null,

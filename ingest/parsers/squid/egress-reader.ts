@@ -26,6 +26,7 @@ export const readEgressEntry: EntryReader = (line, mayBeCut) => {
     headerRun: decoded("run"),
     method: value("method"),
     target: value("url"),
+    isTargetWhole: true,
     status: statusOf(value("status")),
     result: value("result"),
     hierarchy: value("hier"),

@@ -15,6 +15,8 @@ export interface SquidEntry {
   method: string | null;
   /** An absolute URL, `host:port` for a CONNECT, or one of Squid's `error:` words. */
   target: string | null;
+  /** It is the URL as the client sent it (`%>ru`), which Squid never strips of its query. */
+  isTargetWhole?: boolean;
   status: number | null;
   /** Such as `TCP_MISS_ABORTED`. */
   result: string | null;
@@ -62,6 +64,7 @@ export function outcomeOf(entry: SquidEntry): ParseResult {
     destIp: wentDirect(entry.hierarchy) ? addressOrNull(entry.nextHop) : null,
     method: entry.method === "NONE" ? null : entry.method,
     url: isTunnel ? null : endpoint.host.includes(":") ? withPlainBrackets(target) : target,
+    mayStripQuery: !entry.isTargetWhole,
     decision,
     status: entry.status,
     bytesSent: entry.bytesSent,

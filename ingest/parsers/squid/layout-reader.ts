@@ -34,6 +34,7 @@ export function createLayoutReader({ whole, cut, groups }: Layout, timezone: str
       headerRun: decodedCell(match, groups.headerRun),
       method,
       target: cell(match, groups.clientUrl) ?? cell(match, groups.url) ?? assembledTarget(match, groups, method),
+      isTargetWhole: cell(match, groups.clientUrl) !== null,
       status: statusOf(cell(match, groups.status)),
       result: cell(match, groups.result),
       hierarchy: cell(match, groups.hierarchy),

@@ -17,7 +17,7 @@ export function request(line: string, fields = {}) {
   const host = place.split("/")[0] ?? "";
   if (method === "CONNECT")
     return anEvent({ run, method, host, url: null, access: "opaque", blindSpot: "tunnel", timeMs: at(0), ...fields });
-  const { reason, ...classified } = classify(host).classify(method, `https://${place}`);
+  const { reason, ...classified } = classify(host).classify(method, `https://${place}`, true);
   return anEvent({ run, method, host, ...classified, accessReason: reason, timeMs: at(0), ...fields });
 }
 
