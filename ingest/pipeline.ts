@@ -12,7 +12,6 @@
 // Steps 2 to 4 run a line at a time inside a source of `Arrival`s, which is all that a new kind of input has to supply. Steps 1 to 7
 // hold the writer lock. Each step works from what is stored, so a process can be killed anywhere and needs no recovery.
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
-import { checkpointInBackground } from "../db/background-checkpoints";
 import { waitingForStore } from "../db/wait-for-store";
 import { type Workspace, withLatestSettings } from "../db/workspace";
 import { messageOf } from "../lib/errors";
@@ -42,8 +41,6 @@ import { withWriterLock } from "./writer-lock";
 const POLL_MS = SECOND_MS;
 /** A follower's analysis takes at most this share of the time, which leaves the rest to reading and to the pages. */
 const ANALYSIS_SHARE = 0.3;
-/** After this many events, more are likely to follow, and a thread for checkpoints is worth starting. */
-const BULK_EVENTS = 100_000;
 
 export interface PipelineOptions {
   /** As another writer is told while it waits, such as `ingest`. */
@@ -238,26 +235,18 @@ async function readPaths(workspace: Workspace, paths: readonly string[], options
 
 /** Steps 5 and 6 for each batch. With `refreshesRollups`, open pages fill up during a long ingest. */
 export async function storeArrivals(
-  { db, store }: Workspace,
+  { store }: Workspace,
   arrivals: AsyncIterable<Arrival | typeof PAUSE> | Iterable<Arrival>,
   refreshesRollups = false,
 ): Promise<void> {
   const rollups = new Pacer(3 * SECOND_MS, 0.15);
-  let storedEvents = 0;
-  let endCheckpoints: (() => Promise<void>) | undefined;
-  try {
-    for await (const arrival of arrivals) {
-      if (arrival === PAUSE) continue;
-      const change = await joinBatch(store, arrival.batch);
-      addCounts(arrival.counts, await storeBatch(store, arrival.batch, change));
-      storedEvents += change.add.length;
-      if (storedEvents > BULK_EVENTS) endCheckpoints ??= checkpointInBackground(db);
-      if (refreshesRollups) await rollups.runIfDue(() => store.refreshRollups());
-      // SQLite answers without ever yielding, which would starve heartbeats and signals.
-      await nextTurn();
-    }
-  } finally {
-    await endCheckpoints?.();
+  for await (const arrival of arrivals) {
+    if (arrival === PAUSE) continue;
+    const change = await joinBatch(store, arrival.batch);
+    addCounts(arrival.counts, await storeBatch(store, arrival.batch, change));
+    if (refreshesRollups) await rollups.runIfDue(() => store.refreshRollups());
+    // SQLite answers without ever yielding, which would starve heartbeats and signals.
+    await nextTurn();
   }
 }
 

@@ -5,7 +5,6 @@ import { build } from "rolldown";
 const [folder = "dist"] = process.argv.slice(2);
 const ENTRIES = {
   cli: "cli/main.ts",
-  "checkpoint-thread": "db/checkpoint-thread.ts",
   "query-thread": "db/sqlite/threads/query-thread.ts",
 };
 

@@ -17,7 +17,7 @@ import { pageOf } from "../../lib/view/params";
 import { periodParams } from "../../lib/view/period-params";
 import { exportHref } from "../../lib/view/routes";
 import { exportParams } from "../../lib/view/view";
-import { coverageOf } from "../../usecases/traffic/coverage";
+import { coverageOf, storedByScope } from "../../usecases/traffic/coverage";
 import { storePage } from "../store-page";
 import { openView, type PageProps } from "../traffic-page";
 import { getWorkspace } from "../workspace";
@@ -40,7 +40,7 @@ export default storePage(async ({ searchParams }: PageProps) => {
     store.files(),
     store.remarks(),
     store.workers(),
-    store.aggregate({ filter: { scope: "all" }, by: ["internal", "seenByProxy"], measures: ["events", "denied"] }),
+    storedByScope(store),
   ]);
   const workers = currentWorkers(statuses, Date.now(), settings.server.stalled_after_seconds * SECOND_MS);
   const workersCard = (

@@ -10,14 +10,13 @@ import { NumberedPager } from "../../components/ui/pager";
 import { DeniedWritesTable } from "../../components/writes/denied-writes-table";
 import { WriteTotals } from "../../components/writes/write-totals";
 import { WritesTable } from "../../components/writes/writes-table";
-import type { EventFilter } from "../../lib/filter/filter";
 import { carriedParams } from "../../lib/view/carried";
 import { type DestinationChoice, withNovelty } from "../../lib/view/destination-choice";
 import { choiceOf, hrefOf, pageOf } from "../../lib/view/params";
 import { exportHref } from "../../lib/view/routes";
 import { exportParams } from "../../lib/view/view";
 import { flaggedDomains } from "../../usecases/alerts/flagged";
-import { destinationRanking } from "../../usecases/traffic/destinations";
+import { countWritten, destinationRanking } from "../../usecases/traffic/destinations";
 import { totalsOf } from "../../usecases/traffic/traffic";
 import { WriteApproval } from "../policy/controls";
 import { trafficPage } from "../traffic-page";
@@ -31,13 +30,11 @@ const REFUSED: DestinationChoice = { by: "denied_writes", only: "all", min: 1 };
 export default trafficPage("/writes", async (view, { db, store }) => {
   const only = choiceOf(view.params, "only", ["all", "newly_written"]);
   const choice: DestinationChoice = { by: "writes", only, min: 1 };
-  const countWritten = async (filter: EventFilter) =>
-    (await store.histogram(filter, "writes")).reduce((sum, bucket) => sum + (bucket.min ? bucket.domains : 0), 0);
   const uncompared = { ...view, previous: null };
   const [totals, written, newlyWritten, ranking, opaque, refused] = await Promise.all([
     totalsOf(store, view.filter),
-    countWritten(view.filter),
-    only === "all" ? null : countWritten(withNovelty(view.filter, only)),
+    countWritten(store, view.filter),
+    only === "all" ? null : countWritten(store, withNovelty(view.filter, only)),
     destinationRanking(store, uncompared, choice, PAGE_SIZE, pageOf(view.params)),
     destinationRanking(store, uncompared, OPAQUE, 6),
     destinationRanking(store, uncompared, REFUSED, PAGE_SIZE),

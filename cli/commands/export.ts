@@ -11,7 +11,7 @@ const FILTER_HELP: Record<string, string> = {
   to: "up to and including this date, or up to but not including this time",
   eval: "only runs of this eval",
   run: "only this run, or this client where no run is known",
-  domain: "only this registrable domain or address",
+  domain: "only this domain or address, as the hop or behind a relay; a pasted URL or defanged name will do",
   host: "only this host",
   resource: "only this resource",
   method: "only this method",

@@ -116,7 +116,7 @@ const FIELDS = Object.entries({
   relayTarget: ["relay_target", textOrNull],
   connection: ["connection", integerOrNull],
   details: ["details", (json) => (json ? JSON.parse(json as string) : null)],
-} satisfies Record<Exclude<keyof StoredEvent, "eval" | "task">, [column: string, decode: (value: unknown) => unknown]>);
+} satisfies Record<Exclude<keyof StoredEvent, "eval" | "task" | "model">, [column: string, decode: (value: unknown) => unknown]>);
 
 export const READ_COLUMNS = FIELDS.map(([, [column]]) => column).join(", ");
 

@@ -37,6 +37,7 @@ export async function scan(snapshot: Snapshot, shared: SharedResources, query: S
     const run = event.run === null ? undefined : runs.get(event.run);
     event.eval = run?.eval ?? null;
     event.task = run?.task ?? null;
+    event.model = run?.model ?? null;
   }
   return events;
 }

@@ -12,7 +12,7 @@ const CLIENTS = ["10.0.0.1", "10.0.0.2"];
 
 export const RUNS = [
   aRun("run-a", { eval: "coding", task: "one" }),
-  aRun("run-b", { eval: "coding", task: "one" }),
+  aRun("run-b", { eval: "coding", task: "one", model: "large" }),
   aRun("run-c", { eval: "browsing", task: "one" }),
   aRun("run-d", { eval: "browsing" }),
 ];
@@ -56,7 +56,13 @@ export function sampleEvents(count, seed) {
 export function withRuns(events, runs = RUNS) {
   return events.map((one) => {
     const run = runs.find((info) => info.run === one.run);
-    return { ...one, destination: one.relayTarget ?? one.domain, eval: run?.eval ?? null, task: run?.task ?? null };
+    return {
+      ...one,
+      destination: one.relayTarget ?? one.domain,
+      eval: run?.eval ?? null,
+      task: run?.task ?? null,
+      model: run?.model ?? null,
+    };
   });
 }
 

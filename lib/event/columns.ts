@@ -65,6 +65,7 @@ export const EVENT_COLUMNS = {
   sourceFile:    { name: "source_file",    type: "text",    part: "variant" },
   sourceLine:    { name: "source_line",    type: "integer", part: "event" },
   destination:   { name: "destination",    type: "text",    part: "endpoint", dimension: true, filter: "destinations" },
+  model:         { name: "model",          type: "text",    part: "run",      nullable: true },
 } as const satisfies { [Field in keyof StoredEvent]: EventColumn & Nullability<StoredEvent[Field]> };
 
 type Table = typeof EVENT_COLUMNS;

@@ -96,11 +96,12 @@ export interface JoinState {
  */
 export type ConnectionRole = "request" | "totals" | "opening";
 
-/** An event as read back, with its destination and its run's eval and task. */
+/** An event as read back, with its destination and what its run's manifest says. */
 export interface StoredEvent extends EgressEvent {
   destination: string;
   eval: string | null;
   task: string | null;
+  model: string | null;
 }
 
 export function isWrite(access: Access): boolean {

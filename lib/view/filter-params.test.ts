@@ -31,6 +31,23 @@ test("names are normalised as ingest stores them, and blank ones do not filter",
   expect(filter).toEqual({ domains: ["wiki.example"], methods: ["PUT"], access: ["write", "likely_write"] });
 });
 
+test.each([
+  ["wiki[.]example", "wiki.example"],
+  [" wiki(dot)example ", "wiki.example"],
+  ["hxxps[://]www[.]wiki[.]example/w.cgi?to=a@b.example", "wiki.example"],
+  ["https://user:secret@WWW.Wiki.example:8443/a#b", "wiki.example"],
+  ["wiki.example/page", "wiki.example"],
+  ["www.wiki.example:443", "wiki.example"],
+  ["*.wiki.example", "wiki.example"],
+  [".pages.wiki.example", "wiki.example"],
+  ["https://someone.github.io/notes", "someone.github.io"],
+  ["203[.]0[.]113[.]9:80", "203.0.113.9"],
+  ["http://[2001:DB8:0::1]:8080/", "2001:db8::1"],
+  ["2001:db8::1", "2001:db8::1"],
+])("%s may be pasted for the domain %s", (domain, name) => {
+  expect(parseFilter({ domain })).toEqual({ filter: { domains: [name] }, problems: [] });
+});
+
 test("a host given as a domain selects that host", () => {
   expect(parseFilter({ domain: "docs.site.example" }).filter).toEqual({
     domains: ["site.example"],
@@ -44,6 +61,8 @@ test.each([
   [{ to: "2026-02-30" }, /to must be a date/],
   [{ from: "2026-06-02", to: "2026-06-01" }, /earlier than/],
   [{ access: "edit" }, /access must be one of read, write/],
+  [{ domain: "*.github.io" }, /covers many/],
+  [{ domain: "203.0.113.0/24" }, /covers many/],
   [{ scope: "world" }, /scope must be one of/],
 ])("%j is reported and left out", (params, problem) => {
   expect(parseFilter(params)).toEqual({ filter: {}, problems: [expect.stringMatching(problem)] });

@@ -1,5 +1,7 @@
 import { DateTime } from "luxon";
+import { distinct } from "../collections";
 import { domainOf, normaliseHost } from "../destination/destination";
+import { pastedName } from "../destination/pasted";
 import { ACCESS_KINDS, DECISIONS } from "../event/event";
 import { type EventFilter, namedSites } from "../filter/filter";
 import { shorten } from "../text/printable";
@@ -31,9 +33,15 @@ export function parseFilter(params: Params): ParsedFilter {
     return undefined;
   }
 
-  function names(name: FilterName, normalise = (value: string) => value): string[] | undefined {
-    const values = [...new Set(allValues(params, name).map(normalise))];
+  function names(name: FilterName, normalise: (value: string) => string | null = (value) => value): string[] | undefined {
+    const values = distinct(allValues(params, name).map(normalise));
     return values.length > 0 ? values : undefined;
+  }
+
+  function pasted(text: string): string | null {
+    const name = pastedName(text);
+    if (name === null) problems.push(`domain must name one domain, and "${shorten(text, 80)}" covers many`);
+    return name;
   }
 
   function choices<T extends string>(name: FilterName, known: readonly T[]): T[] | undefined {
@@ -50,7 +58,7 @@ export function parseFilter(params: Params): ParsedFilter {
     toMs: time("to"),
     evals: names("eval"),
     actors: names("run"),
-    domains: names("domain", (domain) => normaliseHost(domain.trim())),
+    domains: names("domain", pasted),
     hosts: names("host", (host) => normaliseHost(host.trim())),
     resources: names("resource"),
     methods: names("method", (method) => method.toUpperCase()),

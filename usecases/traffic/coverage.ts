@@ -38,3 +38,8 @@ export async function coverageOf(reader: EventReader, filter: EventFilter & Peri
     lostRecords: lost.reduce((sum, loss) => sum + loss.count, 0),
   };
 }
+
+/** All stored events, apart by the reasons for which the charts leave some out. */
+export function storedByScope(reader: EventReader) {
+  return reader.aggregate({ filter: { scope: "all" }, by: ["internal", "seenByProxy"], measures: ["events", "denied"] });
+}

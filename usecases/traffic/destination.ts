@@ -1,3 +1,5 @@
+import { countAlerts } from "../../db/alerts/find-alerts";
+import type { Workspace } from "../../db/workspace";
 import type { EventFilter } from "../../lib/filter/filter";
 import type { EventReader } from "../../lib/store/event-store";
 import type { Period } from "../../lib/time/periods";
@@ -5,8 +7,20 @@ import { type PartRow, USAGE_MEASURES } from "../../lib/view/rows";
 import { leadingActors } from "./fan-in-origins";
 import { latestPart, RESOURCE_EVENT_BUDGET, VISIT_EVENT_BUDGET } from "./latest-part";
 import { actorRows } from "./runs";
+import { measure } from "./traffic";
 
 const ROWS = 10;
+
+/** A domain's events of all time, as the hop or the destination. Null where it has none, and no alert either. */
+export async function findDestination({ db, store }: Workspace, domain: string, nowMs: number) {
+  const domains = [domain];
+  const [egress, ever] = await Promise.all([
+    measure(store, { domains }, ["events"]),
+    measure(store, { domains, scope: "all" }, ["events", "firstMs", "lastMs"]),
+  ]);
+  if (ever.events === 0 && countAlerts(db, { domains }, nowMs) === 0) return null;
+  return { ...ever, hasNoEgress: egress.events === 0 && ever.events > 0 };
+}
 
 /** The hosts, resources and runs of the filter's domain. For a very busy one, each says what part of the period it covers. */
 export async function destinationDetail(reader: EventReader, filter: EventFilter & Period) {

@@ -1,3 +1,4 @@
+import { sumOf } from "../../lib/collections";
 import type { EventFilter } from "../../lib/filter/filter";
 import type { EventReader } from "../../lib/store/event-store";
 import type { Row } from "../../lib/store/query";
@@ -74,6 +75,11 @@ async function noveltiesOf(reader: EventReader, { fromMs }: Period, destinations
     else if (lastMs < toMs - DORMANT_DAYS * DAY_MS) novelties.set(destination, "dormant");
   }
   return novelties;
+}
+
+/** The number of destinations that were written to. */
+export async function countWritten(reader: EventReader, filter: EventFilter): Promise<number> {
+  return sumOf(await reader.histogram(filter, "writes"), (bucket) => (bucket.min ? bucket.domains : 0));
 }
 
 /** One page of a ranking. */

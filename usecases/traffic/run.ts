@@ -21,6 +21,30 @@ export interface RunSubject {
   life: Period;
 }
 
+/** What the events and the manifest say of a run or a client. Either may know nothing of it. */
+export async function findActor(reader: EventReader, actor: string) {
+  const [[seen], [info]] = await Promise.all([
+    reader.aggregate({
+      filter: { actors: [actor], scope: "all" },
+      by: ["run", "eval", "task"],
+      measures: ["firstMs", "lastMs"],
+      orderBy: { key: "run" },
+    }),
+    reader.runs({ names: [actor] }),
+  ]);
+  return { seen, info };
+}
+
+/** The ways in which events were tied to a run, the commonest first. */
+export function identificationsOf(reader: EventReader, actor: string) {
+  return reader.aggregate({
+    filter: { actors: [actor], scope: "all" },
+    by: ["runEvidence", "client"],
+    measures: ["events"],
+    orderBy: { key: "events", descending: true },
+  });
+}
+
 function daysAround({ fromMs, toMs }: Period): Period {
   return periodOfDays(dayOf(fromMs) - PEER_DAYS, dayOf(toMs - 1) + PEER_DAYS);
 }

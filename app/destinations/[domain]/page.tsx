@@ -8,7 +8,6 @@ import { ExportLink } from "../../../components/ui/export-link";
 import { LogText } from "../../../components/ui/log-text";
 import { PageHeader } from "../../../components/ui/page-header";
 import { Time } from "../../../components/ui/values";
-import { countAlerts } from "../../../db/alerts/find-alerts";
 import { domainOf, normaliseHost } from "../../../lib/destination/destination";
 import { formatDate } from "../../../lib/format/times";
 import { printable } from "../../../lib/text/printable";
@@ -16,8 +15,8 @@ import { carriedParams } from "../../../lib/view/carried";
 import { hrefOf, type Params } from "../../../lib/view/params";
 import { destinationHref, eventsHref, exportHref, nameOfSegment } from "../../../lib/view/routes";
 import { exportParams, historyAround, type View } from "../../../lib/view/view";
-import { destinationDetail } from "../../../usecases/traffic/destination";
-import { headlineTotals, measure, trafficSeries } from "../../../usecases/traffic/traffic";
+import { destinationDetail, findDestination } from "../../../usecases/traffic/destination";
+import { headlineTotals, trafficSeries } from "../../../usecases/traffic/traffic";
 import { DestinationFindings } from "../../alerts/destination-findings";
 import { WriteApproval } from "../../policy/controls";
 import { storePage } from "../../store-page";
@@ -33,13 +32,10 @@ export async function generateMetadata({ params }: Props) {
 export default storePage(async (props: Props) => {
   const domain = nameOfSegment((await props.params).domain);
   const workspace = await getWorkspace();
-  const { db, store } = workspace;
+  const { store } = workspace;
   const domains = [domain];
-  const [external, ever] = await Promise.all([
-    measure(store, { domains }, ["events"]),
-    measure(store, { domains, scope: "all" }, ["events", "firstMs", "lastMs"]),
-  ]);
-  if (ever.events === 0 && countAlerts(db, { domains }, Date.now()) === 0) {
+  const ever = await findDestination(workspace, domain, Date.now());
+  if (!ever) {
     const registrable = domainOf(normaliseHost(domain));
     if (registrable && registrable !== domain) redirect(destinationHref(registrable));
     notFound();
@@ -52,7 +48,7 @@ export default storePage(async (props: Props) => {
   // A destination that has gone quiet would open on an empty week.
   const quiet = (ever.lastMs ?? 0) < week.period.fromMs && week.range === "7d";
   const opened = (quiet && (await openView(workspace, path, params, "all"))) || week;
-  const scope = external.events === 0 && ever.events > 0 ? "all" : opened.filter.scope;
+  const scope = ever.hasNoEgress ? "all" : opened.filter.scope;
   const view = { ...opened, filter: { ...opened.filter, domains, ...(scope && { scope }) } };
   const { filter, previous } = view;
 
@@ -70,11 +66,11 @@ export default storePage(async (props: Props) => {
         title={<LogText>{domain}</LogText>}
         description={
           ever.events === 0 ? (
-            "No event went here directly."
+            "No event went here."
           ) : (
             <>
               First seen <Time ms={ever.firstMs} />, last seen <Time ms={ever.lastMs} />.
-              {external.events === 0 && " It is internal, or a proxy logged the same traffic, so other pages leave it out."}
+              {ever.hasNoEgress && " It is internal, or a proxy logged the same traffic, so other pages leave it out."}
             </>
           )
         }

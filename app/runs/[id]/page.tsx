@@ -21,7 +21,7 @@ import { eventsHref, exportHref, nameOfSegment, runHref } from "../../../lib/vie
 import { PEER_DAYS } from "../../../lib/view/rows";
 import { exportParams } from "../../../lib/view/view";
 import { flaggedDomains } from "../../../usecases/alerts/flagged";
-import { runDestinations, runGraph } from "../../../usecases/traffic/run";
+import { findActor, identificationsOf, runDestinations, runGraph } from "../../../usecases/traffic/run";
 import { headlineTotals, trafficSeries } from "../../../usecases/traffic/traffic";
 import { StopRun } from "../../policy/controls";
 import { storePage } from "../../store-page";
@@ -42,15 +42,7 @@ export default storePage(async (props: Props) => {
   const workspace = await getWorkspace();
   const { db, store, settings } = workspace;
   const actors = [actor];
-  const [[seen], [info]] = await Promise.all([
-    store.aggregate({
-      filter: { actors, scope: "all" },
-      by: ["run", "eval", "task"],
-      measures: ["firstMs", "lastMs"],
-      orderBy: { key: "run" },
-    }),
-    store.runs({ names: actors }),
-  ]);
+  const { seen, info } = await findActor(store, actor);
   const known = seen ?? info;
   if (!known) notFound();
   const header = (exportTo?: string) => (
@@ -95,12 +87,7 @@ export default storePage(async (props: Props) => {
     headlineTotals(store, filter, ["destinations"]),
     runDestinations(store, filter, subject, flagged),
     store.scan({ filter, limit: MAX_TIMELINE_EVENTS }),
-    store.aggregate({
-      filter: { actors, scope: "all" },
-      by: ["runEvidence", "client"],
-      measures: ["events"],
-      orderBy: { key: "events", descending: true },
-    }),
+    identificationsOf(store, actor),
   ]);
   const graph = await runGraph(store, subject, destinations, filter.scope);
   const series = totals.events > events.length ? await trafficSeries(store, filter) : null;

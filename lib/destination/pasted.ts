@@ -1,0 +1,27 @@
+import ipaddr from "ipaddr.js";
+import { domainOf, normaliseHost } from "./destination";
+
+/** Undoes the ways in which reports keep an address from being clicked. */
+export function refang(text: string): string {
+  return text
+    .replace(/[[({](?:\.|dot)[\])}]|\\\./gi, ".")
+    .replace(/\[(:\/\/|:|\/)\]/g, "$1")
+    .replace(/^hxxp/i, "http");
+}
+
+const ADDRESS =
+  /^(?<scheme>(?:[a-z][a-z\d+.-]*:)?\/\/)?(?:[^/?#]*@)?(?<host>\[[^\]]*\]|[^:/?#]*)(?<rest>(?::\d+)?(?:[/?#].*)?)$/is;
+
+/**
+ * The name in what somebody pasted, plain or defanged. A bare name or address stands for itself, and a URL, a host with a port or
+ * `*.name` for its domain. Null for a range of addresses or a wildcard that covers many domains, which no one name can stand for.
+ */
+export function pastedName(text: string): string | null {
+  const plain = refang(text.trim());
+  if (ipaddr.isValidCIDR(plain)) return null;
+  const { scheme, host, rest } = ADDRESS.exec(plain)?.groups ?? {};
+  if (!host) return normaliseHost(plain);
+  const name = normaliseHost(host.replace(/^\*?\./, ""));
+  if (!/^\*?\./.test(host)) return scheme || rest ? domainOf(name) : name;
+  return domainOf(`any.${name}`) === domainOf(name) ? domainOf(name) : null;
+}
