@@ -20,8 +20,10 @@ onEachSquid(() => {
 
       const { files } = await egresscope.json(["ingest", squid.accessLog, "--json"]);
       expect(files).toMatchObject([{ format: "squid-egress", stored: 3, merged: bump ? 1 : 0, rejected: 0 }]);
+      // Squid 5 cuts a record at 8 kB, and Squid 6 does not.
+      const isCut = !readFileSync(squid.accessLog, "utf8").includes("long".repeat(2000));
       expect(await egresscope.exported("events")).toMatchObject([
-        { run: "run-a", access: "likely_write", truncated: true },
+        { run: "run-a", access: "likely_write", truncated: isCut },
         { run: "run-b", access: "read", claimed_run: "run a" },
         { run: "run-c", access: bump ? "write" : "opaque", host: "wiki.example", decision: "allowed" },
       ]);

@@ -163,7 +163,12 @@ onEachSquid(() => {
       evals: Object.fromEntries(evals.map((name) => [name, { read: ["docs.example"] }])),
     });
     expect(
-      rules.split("\n").filter((line) => !/^(# |#$|$|acl egresscope_|http_access (allow egresscope_|deny ))/.test(line)),
+      rules
+        .split("\n")
+        .filter(
+          (line) =>
+            !/^(# |#$|$|auth_param basic casesensitive on$|acl egresscope_|http_access (allow egresscope_|deny ))/.test(line),
+        ),
     ).toEqual([]);
     await squid.load(rules);
     await expectAnswers(
