@@ -1,9 +1,8 @@
-import { existsSync, realpathSync, writeFileSync } from "node:fs";
 import Sqlite from "better-sqlite3";
 import { eq } from "drizzle-orm";
 import type { Database } from "./database";
 import { properties } from "./schema/properties";
-import { OWNER_ONLY } from "./snapshot";
+import { ensureSideFile } from "./side-file";
 
 const HOLDER = "writer";
 
@@ -12,9 +11,7 @@ export class WriterLock {
   readonly #file: Sqlite.Database;
 
   constructor(private readonly db: Database) {
-    const path = `${realpathSync(db.$client.name)}.lock`;
-    if (!existsSync(path)) writeFileSync(path, "", { mode: OWNER_ONLY, flag: "a" });
-    this.#file = new Sqlite(path, { timeout: 0 });
+    this.#file = new Sqlite(ensureSideFile(db.$client.name, "lock"), { timeout: 0 });
   }
 
   tryAcquire(holder: string): boolean {

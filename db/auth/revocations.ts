@@ -2,13 +2,13 @@
 // database. The file names each backup as well. If it does not name the one that a token came from, as on another machine,
 // nothing can tell whether that token was revoked, and it is not accepted.
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
-import { OWNER_ONLY } from "../snapshot";
+import type { Database } from "../database";
+import { ensureSideFile, sideFilePath } from "../side-file";
+import type { StoredToken } from "./tokens";
 
 export type Standing = "valid" | "revoked" | "unconfirmed";
 
-export function revocationsPath(databasePath: string): string {
-  return `${databasePath}.revocations`;
-}
+const EXTENSION = "revocations";
 
 export function noteRevoked(databasePath: string, secretSha256: string): void {
   append(databasePath, `revoked ${secretSha256}`);
@@ -18,8 +18,9 @@ export function noteBackup(databasePath: string, backupId: string): void {
   append(databasePath, `backup ${backupId}`);
 }
 
-export function standingOf(databasePath: string, token: { secretSha256: string; backupId: string | null }): Standing {
-  const path = revocationsPath(databasePath);
+export function standingOf({ $client }: Database, token: Pick<StoredToken, "secretSha256" | "backupId">): Standing {
+  if ($client.memory) return "valid";
+  const path = sideFilePath($client.name, EXTENSION);
   const lines = existsSync(path) ? readFileSync(path, "utf8").split("\n") : [];
   if (lines.includes(`revoked ${token.secretSha256}`)) return "revoked";
   return token.backupId === null || lines.includes(`backup ${token.backupId}`) ? "valid" : "unconfirmed";
@@ -27,5 +28,5 @@ export function standingOf(databasePath: string, token: { secretSha256: string; 
 
 /** Each line starts afresh, in case a full disk cut the last one short. */
 function append(databasePath: string, line: string): void {
-  appendFileSync(revocationsPath(databasePath), `\n${line}`, { mode: OWNER_ONLY, flush: true });
+  appendFileSync(ensureSideFile(databasePath, EXTENSION), `\n${line}`, { flush: true });
 }

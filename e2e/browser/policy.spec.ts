@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import type { Locator, Page } from "@playwright/test";
+import Sqlite from "better-sqlite3";
 import { expectAccessible } from "../support/axe";
 import type { Egresscope } from "../support/egresscope";
 import { messageBoard, squidLog } from "../support/squid-log";
@@ -41,6 +42,7 @@ test("a policy is suggested, replayed, adopted and exported", async ({ egresscop
   await page.getByRole("link", { name: "Draft a policy" }).click();
   await page.getByRole("button", { name: "Suggest" }).click();
   await expect(page.getByLabel("Policy as YAML")).toHaveValue(/POST api\.model\.example/);
+  await expect(page.getByRole("table", { name: "Writes that the suggestion allows" })).toContainText("POST api.model.example");
   await expect(page.getByRole("table", { name: "Left out of the suggestion" })).toContainText("quiet-garden.example");
 
   await page.getByRole("button", { name: "Replay" }).click();
@@ -128,13 +130,21 @@ test("an approval shows on the policy page and in the rules, until it is withdra
   expect((await egresscope.run(["policy", "export"])).stdout).not.toContain("model.example");
 });
 
-test("a stop is shown as undelivered while the harness is down, and arrives when it is back", async ({ egresscope, page }) => {
+test("a stop that the harness missed says so, is cancelled and retried, and does not wait for an import", async ({
+  egresscope,
+  page,
+}) => {
   const receiver = await stopReceiver(egresscope);
   await page.goto(`${await serveTraffic(egresscope)}/runs/run-2`, SCRIPT_STARTED);
+  // An import holds this lock for as long as it lasts, and the worker waits for it.
+  const importing = new Sqlite(`${egresscope.db}.lock`, { timeout: 60_000 }).exec("BEGIN IMMEDIATE");
   await page.getByRole("button", { name: "Stop run run-2" }).click();
   await expect(page.getByRole("dialog")).toContainText("Squid does not close tunnels that are already open");
   await confirm(page, "Stop run", "Used the wiki");
   await expect(page.getByText("stopped · not delivered")).toBeVisible();
+  await page.getByRole("button", { name: "Details of the stop of run-2" }).click();
+  await page.getByRole("button", { name: "Cancel message" }).click();
+  await expect(page.getByRole("dialog")).toContainText("Cancelled by operator");
 
   await receiver.start();
   const forged = await fetch(receiver.url, {
@@ -142,12 +152,13 @@ test("a stop is shown as undelivered while the harness is down, and arrives when
     body: JSON.stringify({ type: "run.stop", data: { run: "run-3" } }),
   });
   expect(forged.status).toBe(401);
-  await expect(page.getByText("stopped · delivered")).toBeVisible({ timeout: 120_000 });
+  await page.getByRole("button", { name: "Retry now" }).click();
+  await expect(page.getByRole("dialog")).toContainText("Delivered on");
   expect(receiver.stopped()).toEqual(["run-2"]);
 
-  await page.getByRole("button", { name: "Details of the stop of run-2" }).click();
   await expect(page.getByRole("dialog")).toContainText("Used the wiki");
   await page.getByRole("button", { name: "Release from the deny-list" }).click();
   await confirm(page, "Release run", "The wrong run");
   await expect(page.getByRole("button", { name: "Stop run run-2" })).toBeVisible();
+  importing.close();
 });

@@ -49,6 +49,13 @@ test("a receiver's downtime and a killed server lose nothing, and the inbox says
     stderr: expect.stringContaining("1 message waiting"),
   });
 
+  expect((await egresscope.run(["notify", "list"])).stdout).toMatch(
+    /^1\tpager\t\S+\tNot delivered after \d+ attempts?: HTTP 503/,
+  );
+  await egresscope.run(["notify", "cancel", "1"]);
+  expect((await egresscope.run(["notify", "list"])).stdout).toBe("");
+  expect((await egresscope.attempt(["notify", "retry", "1"])).stderr).toContain("1 message waiting");
+
   const first = await egresscope.serve();
   await page.goto(`${first.url}/alerts`);
   await expect(page.getByText("1 notification not yet delivered to pager.")).toBeVisible();

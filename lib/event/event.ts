@@ -61,6 +61,8 @@ export interface EgressEvent extends EventKey {
 export interface EventDetails {
   /** The run that a header named, where it contradicts the authenticated user. */
   claimedRun?: string;
+  /** The proxy user name, where `runs.user_pattern` took the run from it. A policy's rules go by the whole name. */
+  user?: string;
   /** The addresses that a lookup returned. */
   answers?: string[];
   /** The log gave only an address, and `host` comes from another record of this kind. */

@@ -152,7 +152,7 @@ export class Normaliser {
         seenByProxy: false,
         relayTarget: request?.relayTarget ?? null,
         connection: record.connection ? connectionOf(record.connection, identity) : null,
-        details: detailsOf(record, identity?.claimedRun),
+        details: detailsOf(record, identity),
       };
     };
   }
@@ -184,11 +184,13 @@ function connectionOf({ key }: ConnectionPart, identity: RunIdentity | null): nu
   return hash53(identity?.evidence === "flag" || identity?.evidence === "path" ? `${key} ${identity.run}` : key);
 }
 
-function detailsOf(record: LogRecord, claimedRun: string | undefined): EventDetails | null {
+function detailsOf(record: LogRecord, identity: RunIdentity | null): EventDetails | null {
+  const { claimedRun, user } = identity ?? {};
   const { answers, truncated, connection } = record;
-  if (!claimedRun && !answers?.length && !truncated && !connection) return null;
+  if (!claimedRun && !user && !answers?.length && !truncated && !connection) return null;
   return {
     ...(claimedRun && { claimedRun }),
+    ...(user && { user }),
     ...(answers?.length && { answers: answers.map(normaliseHost) }),
     ...(truncated && { truncated }),
     ...(connection && { join: joinStateOf(record, connection) }),

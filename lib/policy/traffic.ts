@@ -6,7 +6,7 @@ import { scanPages } from "../store/scan-all";
 import { type Period, periodOfDays } from "../time/periods";
 import { isBreach, type PolicyEvaluator, policyEvaluator, type Verdict } from "./evaluate";
 import type { WriteDecisions } from "./policy";
-import { evalByUserName, type UserNaming } from "./user-pattern";
+import { evalByUserName, findUser, type UserNaming } from "./user-pattern";
 
 export type TrafficReader = Pick<EventReader, "aggregate" | "scan" | "days">;
 
@@ -71,15 +71,20 @@ export async function evaluateTraffic(
   filter: EventFilter,
 ): Promise<EvaluatedTraffic[]> {
   const byEval = policyEvaluator(rules.policy, rules.decisions);
-  const evalOf = evalByUserName(rules);
-  const evaluate: Evaluate = (traffic) =>
-    byEval(traffic.eval === null && traffic.run ? { ...traffic, eval: evalOf(traffic.run) } : traffic);
   const all = await governedTraffic(reader, filter);
+  const rows = rules.policy.evals.length > 0 ? await splitByRunWithoutEval(reader, filter, all) : all;
+  const evalOfUser = evalByUserName(rules);
+  const evalOfRun = new Map<Traffic["run"], string | null>();
+  for (const run of distinct(rows.flatMap(({ run }) => run ?? []))) {
+    const user = await findUser(reader, rules.settings, run, filter);
+    if (user !== null) evalOfRun.set(run, evalOfUser(user));
+  }
+  const evaluate: Evaluate = (traffic) => byEval({ ...traffic, eval: traffic.eval ?? evalOfRun.get(traffic.run) ?? null });
 
   const kept: EvaluatedTraffic[] = [];
   const breaches: Traffic[] = [];
   const undecided: Undecided[] = [];
-  for (const traffic of rules.policy.evals.length > 0 ? await splitByRunWithoutEval(reader, filter, all) : all) {
+  for (const traffic of rows) {
     const verdict = evaluate(traffic);
     if (typeof verdict === "function") undecided.push({ traffic, verdictOn: verdict });
     else if (isBreach(verdict)) breaches.push(traffic);

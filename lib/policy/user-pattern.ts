@@ -1,6 +1,8 @@
 // Squid knows a run only by its proxy user name. Replay and alerts read a policy's patterns through here too, so that all agree.
 import * as z from "zod";
 import type { Settings } from "../settings/settings";
+import type { EventReader } from "../store/event-store";
+import type { Period } from "../time/periods";
 import type { EvalPermissions, Policy } from "./policy";
 import { glob, literal, withFillers } from "./portable-regex";
 
@@ -22,7 +24,7 @@ export function userRegex(pattern: string, name: string): string {
 
 export interface UserNaming {
   policy: Policy;
-  settings: Pick<Settings, "policy">;
+  settings: Pick<Settings, "policy" | "runs">;
 }
 
 export interface EvalUsers {
@@ -45,12 +47,28 @@ export function evalUsers({ policy, settings }: UserNaming): EvalUsers[] {
     .sort((a, b) => length(b) - length(a));
 }
 
-export function userOfRun({ settings }: UserNaming, run: string): string {
-  return settings.policy.run_user.replaceAll("{run}", () => run);
+/** Gives the eval whose section binds a user that no manifest places, or null for the default. */
+export function evalByUserName(naming: UserNaming): (user: string) => string | null {
+  const evals = evalUsers(naming);
+  return (user) => evals.find(({ fits }) => fits(user))?.section.name ?? null;
 }
 
-/** Gives the eval whose section binds a run that no manifest places, or null for the default. */
-export function evalByUserName(naming: UserNaming): (run: string) => string | null {
-  const evals = evalUsers(naming);
-  return (run) => evals.find(({ fits }) => fits(userOfRun(naming, run)))?.section.name ?? null;
+/** Null where the settings do not spell out a run's user name. */
+export function configuredUser({ policy, runs }: UserNaming["settings"], run: string): string | null {
+  const isUnknown = policy.run_user.includes("*") || (runs.user_pattern !== undefined && policy.run_user === "{run}");
+  return isUnknown ? null : policy.run_user.replaceAll("{run}", () => run);
+}
+
+/** A run's user name by the settings, or else by its first request in a period. */
+export async function findUser(
+  reader: Pick<EventReader, "scan">,
+  settings: UserNaming["settings"],
+  run: string,
+  { fromMs, toMs }: Partial<Period> = {},
+): Promise<string | null> {
+  const configured = configuredUser(settings, run);
+  if (configured !== null || settings.runs.user_pattern === undefined) return configured;
+  const filter = { fromMs, toMs, actors: [run], layers: ["proxy"], scope: "with_internal" } as const;
+  const [event] = await reader.scan({ filter, limit: 1 });
+  return event?.details?.user ?? null;
 }

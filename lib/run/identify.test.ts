@@ -20,7 +20,7 @@ it.each([
   [{ labels: { inspectSampleUUID: "u" } }, {}, { run: "u", evidence: "label" }],
   [{ labels: { inspectSampleUUID: "u" } }, { runs: { pod_label: "constructor" } }, null],
   [{ user: "shared", headerRun: "b" }, BY_PATH, { run: "run-9", evidence: "path", claimedRun: "b" }],
-  [{ user: "qa.r7" }, { runs: { user_pattern: "^(\\w+)\\.(?<run>.+)" } }, { run: "r7", evidence: "user" }],
+  [{ user: "qa.r7" }, { runs: { user_pattern: "^(\\w+)\\.(?<run>.+)" } }, { run: "r7", evidence: "user", user: "qa.r7" }],
   [{ user: "monitor", headerRun: "b" }, { runs: { user_pattern: "^run-(.+)" } }, { run: "b", evidence: "header" }],
 ])("identifies %o with %o", (record, context, identity) => expect(identify(record, context)).toEqual(identity));
 

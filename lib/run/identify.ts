@@ -7,6 +7,8 @@ export interface RunIdentity {
   evidence: RunEvidence;
   /** The run that the client's header named, where better evidence contradicts it. */
   claimedRun?: string;
+  /** The user name that a pattern took the run from. */
+  user?: string;
 }
 
 export interface RunContext {
@@ -36,7 +38,8 @@ export function createRunIdentifier({ settings, path, flagRun }: RunContext): (r
     if (flagRun) return { run: flagRun, evidence: "flag" };
     if (statedRun) return { run: statedRun.run, evidence: "field" };
     const userRun = user !== null && userPattern ? runIn(user, userPattern) : user;
-    if (userRun && (userPattern || !pathRun)) return { run: userRun, evidence: "user" };
+    if (userRun && user !== null && userPattern) return { run: userRun, evidence: "user", user };
+    if (userRun && !pathRun) return { run: userRun, evidence: "user" };
     const labelRun = labels && Object.hasOwn(labels, podLabel) ? labels[podLabel] : undefined;
     if (labelRun) return { run: labelRun, evidence: "label" };
     return pathRun ? { run: pathRun, evidence: "path" } : null;

@@ -25,7 +25,7 @@ export function createToken({ db }: Tokens, token: AccessToken): string {
   const secret = TOKEN_PREFIX + newSecret();
   inTransaction(db, () => {
     const namesake = storedTokens(db).find(({ name }) => name === token.name);
-    if (namesake && standingOf(db.$client.name, namesake) === "valid") {
+    if (namesake && standingOf(db, namesake) === "valid") {
       throw new InputError(`There is already a token named ${token.name}. Revoke it first, or choose another name.`);
     }
     deleteToken(db, token.name);
@@ -38,7 +38,7 @@ export function createToken({ db }: Tokens, token: AccessToken): string {
 export function listTokens({ db }: Tokens): (AccessToken & { unconfirmed: boolean })[] {
   return storedTokens(db).flatMap((token) => {
     const { name, role, createdMs, expiresMs } = token;
-    const standing = standingOf(db.$client.name, token);
+    const standing = standingOf(db, token);
     return standing === "revoked" ? [] : [{ name, role, createdMs, expiresMs, unconfirmed: standing === "unconfirmed" }];
   });
 }
@@ -52,7 +52,7 @@ export function revokeToken({ db }: Tokens, name: string): void {
 }
 
 export function isValid({ db }: Tokens, token: StoredToken, nowMs: number): boolean {
-  return (token.expiresMs === null || token.expiresMs > nowMs) && standingOf(db.$client.name, token) === "valid";
+  return (token.expiresMs === null || token.expiresMs > nowMs) && standingOf(db, token) === "valid";
 }
 
 export function hasValidToken(tokens: Tokens, nowMs: number): boolean {

@@ -5,6 +5,7 @@ import { shapeOf } from "../../lib/policy/export/get-writes";
 import { squidFragment } from "../../lib/policy/export/squid";
 import { defaultSettings } from "../../lib/settings/settings";
 import { exportPolicy } from "./export";
+import { replay } from "./replay";
 import { stopRun } from "./run-stops";
 import { at, policyOf, request, workspaceWith } from "./testing/traffic";
 import { decideWrites } from "./write-decisions";
@@ -56,6 +57,22 @@ describe("the Squid rules", () => {
     expect((await exported(workspace, "squid", {}, at(2))).text).not.toContain("forms.example");
   });
 
+  it("go by the logged user name where a pattern takes the run from it, as a replay does", async () => {
+    const by = (user) => request(`${user.split(".")[1]} GET web.example/`, { details: { user } });
+    const workspace = await workspaceWith(["browse.r1", "sealed.r2", "browse.sealed-3"].map(by), {
+      runs: { user_pattern: "[.](.+)" },
+    });
+    const policy = policyOf("evals: { browse: { users: browse.*, read: anywhere }, sealed: { users: sealed.* } }");
+    const { actors } = await replay(workspace, policy, {}, at(1));
+    expect(actors.map(({ actor }) => actor)).toEqual(["r2", "sealed-3"]);
+
+    for (const run of ["r1", "unseen"]) await stopRun(workspace, { run, reason: "r", author: "a", atMs: at(0), alertId: null });
+    const { text, warnings } = await exportPolicy(workspace, policy, { format: "squid" }, at(1));
+    expect(text).toContain("acl egresscope_stopped proxy_auth_regex ^(browse[.]r1)$\n");
+    expect(text).toContain("other_runs proxy_auth browse.sealed-3\n");
+    expect(warnings).toContainEqual(expect.stringContaining("these stopped runs: unseen."));
+  });
+
   it("warn where user names would not lead to the right eval", async () => {
     const traffic = [request("qa-1 GET docs.example/"), request("other-1 GET docs.example/")];
     expect((await exported(await workspaceWith(traffic), "squid")).warnings).toEqual([]);
@@ -73,9 +90,9 @@ describe("the Squid rules", () => {
       return squidFragment({
         policy: { ...POLICY, evals: [{ ...POLICY.evals[0], name: text }] },
         decisions: [],
-        stoppedRuns: [text],
+        stoppedRuns: [{ run: text, user: text }],
         getWrites: { shapes: [shapeOf({ url, host: "a.example" })], uncovered: [text] },
-        knownRuns: [{ run: `${text} `, eval: text }],
+        knownRuns: [{ user: `${text} `, eval: text }],
         settings: defaultSettings(),
       });
     };

@@ -7,7 +7,7 @@ export const EXPORT_FORMATS = ["squid", "domains", "inspect"] as const;
 export type ExportFormat = (typeof EXPORT_FORMATS)[number];
 
 export interface KnownRun {
-  run: string;
+  user: string;
   eval: string;
 }
 
@@ -16,7 +16,8 @@ export interface ExportInput {
   policy: Policy;
   /** Those that stand now. */
   decisions: WriteDecision[];
-  stoppedRuns: string[];
+  /** Each with its proxy user name, where the settings or the log give it. */
+  stoppedRuns: { run: string; user: string | null }[];
   getWrites: GetWrites;
   /** Runs that may still be active. Those that the user-name patterns would misplace are listed by name. */
   knownRuns: KnownRun[];

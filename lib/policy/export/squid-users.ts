@@ -1,36 +1,19 @@
 import { distinct } from "../../collections";
 import { counted, shorten } from "../../text/printable";
-import { evalByUserName, userOfRun } from "../user-pattern";
-import type { ExportInput } from "./export-input";
+import { evalByUserName } from "../user-pattern";
+import type { ExportInput, KnownRun } from "./export-input";
 
 type UsersInput = Pick<ExportInput, "policy" | "settings" | "knownRuns">;
 
-export interface StrayUser {
-  user: string;
-  eval: string;
-}
-
 /** Known runs whose user names the patterns would give to another eval, or to none. */
-export function strayUsers(input: UsersInput): StrayUser[] {
-  if (input.settings.policy.run_user.includes("*") || userNamesDiffer(input)) return [];
+export function strayUsers(input: UsersInput): KnownRun[] {
   const evalOf = evalByUserName(input);
   const named = new Set(input.policy.evals.map(({ name }) => name));
-  return input.knownRuns
-    .filter((known) => evalOf(known.run) !== (named.has(known.eval) ? known.eval : null))
-    .map((known) => ({ user: userOfRun(input, known.run), eval: known.eval }));
-}
-
-function userNamesDiffer({ settings }: UsersInput): boolean {
-  return settings.runs.user_pattern !== undefined && settings.policy.run_user === "{run}";
+  return input.knownRuns.filter((known) => evalOf(known.user) !== (named.has(known.eval) ? known.eval : null));
 }
 
 /** Squid knows a run only by its user name. Where that would go wrong, say so before the rules are loaded. */
 export function userNameWarnings(input: UsersInput): string[] {
-  if (userNamesDiffer(input)) {
-    return [
-      "runs.user_pattern takes a run from a part of its user name. Set policy.run_user, or stopped runs may not be refused.",
-    ];
-  }
   const strays = strayUsers(input);
   if (!strays[0]) return [];
   const evals = distinct(strays.map((stray) => stray.eval)).sort();

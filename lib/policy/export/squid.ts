@@ -7,10 +7,10 @@ import { parseRule, READ_METHODS, type Rule } from "../rule";
 import { DOT_SEGMENT, targetPatterns } from "../target-pattern";
 import { type EvalUsers, evalUsers, userRegex } from "../user-pattern";
 import { comment, commentList } from "./comment";
-import type { Exported, ExportInput } from "./export-input";
+import type { Exported, ExportInput, KnownRun } from "./export-input";
 import { COMMON_SAVE } from "./get-writes";
 import { SquidAcls } from "./squid-acls";
-import { type StrayUser, strayUsers, userNameWarnings } from "./squid-users";
+import { strayUsers, userNameWarnings } from "./squid-users";
 
 const USAGE =
   "Squid rules from Egresscope. Include this file after auth_param and after your own deny rules (ports, internal " +
@@ -40,6 +40,7 @@ export function squidFragment(input: ExportInput): Exported {
   const warnings = [
     ...unknownMethodWarnings(policy),
     ...userNameWarnings(input),
+    ...stopWarnings(input),
     ...expiryWarnings(input),
     ...getWriteWarnings(input),
   ];
@@ -103,6 +104,14 @@ function eachOnALine(values: readonly string[]): string[][] {
   return [...new Set(values)].map((value) => [value]);
 }
 
+function stopWarnings({ stoppedRuns, settings }: ExportInput): string[] {
+  const unnamed = stoppedRuns.filter(({ user }) => user === null).map(({ run }) => run);
+  if (unnamed.length === 0 || settings.policy.run_user !== "{run}") return [];
+  return [
+    `No stored request gives the user name of these stopped runs: ${shorten(unnamed.join(", "), 200)}. Set policy.run_user.`,
+  ];
+}
+
 function expiryWarnings({ decisions }: ExportInput): string[] {
   const firstMs = Math.min(...decisions.map(({ expiresMs }) => expiresMs ?? Number.POSITIVE_INFINITY));
   if (!Number.isFinite(firstMs)) return [];
@@ -119,18 +128,23 @@ function getWriteWarnings({ getWrites: { uncovered } }: ExportInput): string[] {
 
 function stopRules(acls: SquidAcls, { stoppedRuns, settings }: ExportInput): string[] {
   if (stoppedRuns.length === 0) return [];
-  const names = (pattern: string) => eachOnALine(stoppedRuns.map((run) => userRegex(pattern, run)).sort());
-  const byHeader = names("{run}").map((name) => [settings.runs.header, ...name]);
+  const users = stoppedRuns.map(({ run, user }) =>
+    user === null ? userRegex(settings.policy.run_user, run) : userRegex("{run}", user),
+  );
+  const byHeader = stoppedRuns
+    .map(({ run }) => userRegex("{run}", run))
+    .sort()
+    .map((name) => [settings.runs.header, name]);
   return [
-    ...access("deny", acls.define("stopped", "proxy_auth_regex", names(settings.policy.run_user)), "all"),
+    ...access("deny", acls.define("stopped", "proxy_auth_regex", eachOnALine(users.sort())), "all"),
     ...access("deny", acls.define("stopped_header", "req_header", byHeader), "all"),
   ];
 }
 
 /** An eval's runs: those that match its patterns, corrected by what is known of the runs themselves. */
-function usersAcl(acls: SquidAcls, hint: string, { section, regexes, fits }: EvalUsers, strays: StrayUser[]): string {
+function usersAcl(acls: SquidAcls, hint: string, { section, regexes, fits }: EvalUsers, strays: KnownRun[]): string {
   const pattern = acls.define(`${hint}_users`, "proxy_auth_regex -i", eachOnALine(regexes));
-  const usersOf = (some: StrayUser[]) => some.map(({ user }) => user);
+  const usersOf = (some: KnownRun[]) => some.map(({ user }) => user);
   const own = namedUsers(acls, `${hint}_known_runs`, usersOf(strays.filter((stray) => stray.eval === section.name)));
   const misfits = strays.filter((stray) => stray.eval !== section.name && fits(stray.user));
   const foreign = namedUsers(acls, `${hint}_other_runs`, usersOf(misfits));
