@@ -13,7 +13,7 @@ import { carriedParams } from "../lib/view/carried";
 import type { DestinationChoice } from "../lib/view/destination-choice";
 import { hrefOf } from "../lib/view/params";
 import { exportParams } from "../lib/view/view";
-import { flaggedDomains } from "../usecases/alerts/flagged";
+import { flaggedDomains } from "../usecases/alerts/inbox";
 import { coverageOf } from "../usecases/traffic/coverage";
 import { destinationRanking } from "../usecases/traffic/destinations";
 import { headlineTotals, measure, trafficSeries } from "../usecases/traffic/traffic";

@@ -1,9 +1,11 @@
 import type { ReactNode } from "react";
 import { ConnectFirstLog } from "../components/shell/connect-first-log";
+import { shorten } from "../lib/text/printable";
 import type { Period } from "../lib/time/periods";
 import { loggedPeriod } from "../lib/view/history";
-import type { Params } from "../lib/view/params";
+import { firstValue, type Params } from "../lib/view/params";
 import { type RangeName, selectionOf, type View } from "../lib/view/view";
+import { evidenceById } from "../usecases/alerts/evidence-report";
 import { fleetOf } from "../usecases/traffic/fleet";
 import type { Workspace } from "../usecases/workspace";
 import { storePage } from "./store-page";
@@ -16,15 +18,19 @@ export interface PageProps<Segments = unknown> {
 
 /** Null while the store is empty. */
 export async function openView(
-  { store }: Workspace,
+  workspace: Workspace,
   path: string,
   params: Params,
   fallback?: RangeName | Period,
 ): Promise<View | null> {
+  const { store } = workspace;
   const history = loggedPeriod(await store.days(), Date.now());
   if (!history) return null;
   const selection = selectionOf(path, params, history, fallback);
-  return { ...selection, ...(await fleetOf(store, selection.period)) };
+  const alertId = firstValue(params, "alert");
+  const evidence = alertId === undefined ? undefined : evidenceById(workspace, alertId);
+  if (evidence === null) selection.problems.push(`there is no alert "${shorten(alertId ?? "", 40)}"`);
+  return { ...selection, filter: { ...evidence?.filter, ...selection.filter }, ...(await fleetOf(store, selection.period)) };
 }
 
 /** A page about the traffic that its URL selects. */

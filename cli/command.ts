@@ -1,6 +1,10 @@
 import { userInfo } from "node:os";
 import type { Command } from "commander";
+import { completeEvidence } from "../ingest/analyse";
+import { withWriterLock } from "../ingest/writer-lock";
 import { printable } from "../lib/text/printable";
+import { lacksTotals } from "../usecases/alerts/count-evidence";
+import type { Workspace } from "../usecases/workspace";
 
 export { withWorkspace } from "../usecases/workspace";
 
@@ -25,4 +29,11 @@ export function userName(): string {
   } catch {
     return "operator";
   }
+}
+
+/** For a command that reports on alerts. After an upgrade, or while a worker is at it, some have no totals yet. */
+export async function withCountedEvidence(workspace: Workspace): Promise<Workspace> {
+  if (lacksTotals(workspace))
+    await withWriterLock(workspace, "egresscope, counting evidence", say, () => completeEvidence(workspace));
+  return workspace;
 }

@@ -2,6 +2,7 @@ import { Command, CommanderError } from "commander";
 import { messageOf, UsageError } from "../lib/errors";
 import packageJson from "../package.json";
 import { say } from "./command";
+import { registerAlerts } from "./commands/alerts";
 import { registerBackup } from "./commands/backup";
 import { registerCheck } from "./commands/check";
 import { registerCopyToClickHouse } from "./commands/copy-to-clickhouse";
@@ -24,6 +25,7 @@ const COMMANDS = [
   registerRuns,
   registerExport,
   registerCheck,
+  registerAlerts,
   registerNotify,
   registerPolicy,
   registerSettings,

@@ -1,7 +1,9 @@
-import { count, max, sum } from "drizzle-orm";
+import { count, eq, max, sum } from "drizzle-orm";
 import { hash53 } from "../lib/event/hash";
 import type { EventReader } from "../lib/store/event-store";
+import { hasUncountedAlerts } from "./alerts/evidence-days";
 import { detectedDays } from "./schema/alerts";
+import { tracedDays } from "./schema/channels";
 import { suppressions, triageEntries } from "./schema/triage";
 import type { Workspace } from "./workspace";
 
@@ -14,6 +16,8 @@ export async function dataVersion({ db, store }: Workspace): Promise<string> {
       .select({ revisions: sum(detectedDays.revision), settings: max(detectedDays.settings) })
       .from(detectedDays)
       .get(),
+    db.select({ uncounted: count() }).from(tracedDays).where(eq(tracedDays.isCounted, false)).get(),
+    hasUncountedAlerts(db),
     db.select({ entries: count() }).from(triageEntries).get(),
     db
       .select({ made: count(), lifted: count(suppressions.liftedMs) })

@@ -1,10 +1,14 @@
 import { eq } from "drizzle-orm";
 import { expect, test } from "vitest";
+import { countAlerts } from "../db/alerts/find-alerts";
 import { alerts, signals } from "../db/schema/alerts";
 import { triageEntries } from "../db/schema/triage";
 import { addEvents, testWorkspace } from "../db/testing/workspace";
 import { anEvent } from "../lib/event/testing/events";
 import { DAY_MS, dayOf } from "../lib/time/periods";
+import { LISTS } from "../lib/triage/inbox";
+import { alertExportRows } from "../usecases/alerts/export-alerts";
+import { storyOf } from "../usecases/alerts/testing/alerts";
 import { analyse } from "./analyse";
 import { START_MS } from "./testing/logs";
 
@@ -47,4 +51,38 @@ test("changed settings judge stored days again, and pruned days keep their signa
     "old.example": "low",
     "new.example": "medium",
   });
+});
+
+test("an alert that new settings no longer raise stays as retired, says why, and returns with its signal", async () => {
+  const services = [{ domain: "board.example", category: "tunnel", name: "Board" }];
+  const workspace = testWorkspace({ services });
+  await addEvents(workspace, [anEvent({ url: "http://board.example/x", timeMs: START_MS })]);
+  await analyse(workspace);
+  const [raised] = await alertExportRows(workspace, {});
+  expect(raised).toMatchObject({ severity: "high", runs: 1, retired: null });
+
+  await analyse({ ...workspace, settings: testWorkspace().settings, settingsVersion: 2 });
+  expect(await alertExportRows(workspace, {})).toMatchObject([
+    {
+      id: raised.id,
+      retired: "No longer raised under version 2 of the settings.",
+      summary: expect.stringContaining(`It was high: ${raised.summary}`),
+      runs: null,
+      signals: [],
+    },
+  ]);
+  const inList = (name) => countAlerts(workspace.db, LISTS[name].query, START_MS);
+  expect(["open", "low", "retired"].map(inList)).toEqual([0, 0, 1]);
+
+  await analyse(workspace);
+  expect(await alertExportRows(workspace, {})).toEqual([raised]);
+});
+
+test("an alert that new settings take out of the inbox says so in its history", async () => {
+  const workspace = testWorkspace({ detection: { write: { all_to_inbox: true } } });
+  await addEvents(workspace, [anEvent({ host: "shop.example", method: "POST", access: "write", timeMs: START_MS })]);
+  await analyse(workspace);
+  await analyse({ ...workspace, settings: testWorkspace().settings, settingsVersion: 4 });
+  const [{ id }] = findings(workspace).alerts;
+  expect(storyOf(workspace, id)).toEqual(["Egresscope note: Lowered from medium to low by version 4 of the settings."]);
 });

@@ -2,10 +2,9 @@
 
 import { refresh } from "next/cache";
 import { z } from "zod";
-import { liftSuppression, renewSuppression, suppress } from "../../db/alerts/suppressions";
 import { type ActionResult, attempt } from "../../lib/action-result";
 import { decisionSchema, parseRequest, suppressionSchema, type TriageResult } from "../../lib/triage/requests";
-import { decide, undo } from "../../usecases/alerts/decide";
+import { decide, liftSuppression, renewSuppression, suppress, undo } from "../../usecases/alerts/decide";
 import { requireReviewer } from "../identity";
 import { getWorkspace } from "../workspace";
 

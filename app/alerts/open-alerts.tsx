@@ -2,18 +2,17 @@ import { AlertRow } from "../../components/alerts/alert-row";
 import { ButtonLink } from "../../components/ui/button";
 import { Card } from "../../components/ui/card";
 import { ExportLink } from "../../components/ui/export-link";
-import { countAlerts, findAlerts } from "../../db/alerts/find-alerts";
 import { counted } from "../../lib/text/printable";
 import { INBOX, LISTS } from "../../lib/triage/inbox";
 import { exportHref } from "../../lib/view/routes";
-import { alertLines } from "../../usecases/alerts/alert-lines";
+import { countAlerts, listAlerts } from "../../usecases/alerts/inbox";
 import { getWorkspace } from "../workspace";
 
 /** The top of the inbox, whatever the page's filters: an open alert must not drop out of sight with the time range. */
 export async function OpenAlerts({ limit = 5 }: { limit?: number }) {
   const workspace = await getWorkspace();
   const nowMs = Date.now();
-  const lines = await alertLines(workspace, findAlerts(workspace.db, INBOX, nowMs, { limit }));
+  const lines = await listAlerts(workspace, INBOX, nowMs, { limit });
   const count = (list: keyof typeof LISTS) => countAlerts(workspace.db, LISTS[list].query, nowMs);
   const [open, incidents, suppressed] = [count("open"), count("incidents"), count("suppressed")];
   const summary = [

@@ -12,8 +12,7 @@ import { Notice } from "../../components/ui/notice";
 import { PageHeader } from "../../components/ui/page-header";
 import { NumberedPager } from "../../components/ui/pager";
 import { Tabs } from "../../components/ui/tabs";
-import { countAlerts, findAlerts } from "../../db/alerts/find-alerts";
-import { activeSuppressions } from "../../db/alerts/suppressions";
+import { DETECTORS } from "../../lib/detectors/registry";
 import { formatCount } from "../../lib/format/numbers";
 import { counted } from "../../lib/text/printable";
 import { LIST_NAMES, LISTS, type ListName } from "../../lib/triage/inbox";
@@ -21,7 +20,7 @@ import { listRequest } from "../../lib/triage/list-request";
 import { hrefOf, type Params, pageWithin } from "../../lib/view/params";
 import { periodParams } from "../../lib/view/period-params";
 import { exportHref } from "../../lib/view/routes";
-import { alertLines } from "../../usecases/alerts/alert-lines";
+import { activeSuppressions, countAlerts, listAlerts } from "../../usecases/alerts/inbox";
 import { failingWebhooks } from "../../usecases/notify/messages";
 import { storePage } from "../store-page";
 import { getWorkspace } from "../workspace";
@@ -37,6 +36,7 @@ const WHEN_EMPTY: Record<ListName, [title: string, text: string]> = {
   dismissed: ["Nothing dismissed", "Expected, false and closed alerts are kept here, and reopen if they escalate."],
   suppressed: ["Nothing suppressed", "Press s on an alert to set some of its signals aside for a time."],
   low: ["No low alerts", "Ordinary forms, lone beacons and the like are kept here, out of the inbox."],
+  retired: ["Nothing retired", "An alert that changed settings no longer raise is kept here, with the reason."],
   all: ["No alerts yet", "The detectors run after every ingest."],
 };
 
@@ -54,7 +54,7 @@ async function AlertsPage({ searchParams }: { searchParams: Promise<Params> }) {
   const total = counts.get(show) ?? 0;
   const page = pageWithin(Math.ceil(total / PAGE_SIZE), params);
   const offset = (page - 1) * PAGE_SIZE;
-  const alerts = findAlerts(db, { ...LISTS[show].query, ...narrowing }, nowMs, { limit: PAGE_SIZE, offset });
+  const lines = await listAlerts(workspace, { ...LISTS[show].query, ...narrowing }, nowMs, { limit: PAGE_SIZE, offset });
   const listParams = { show, q: narrowing.search, kind: narrowing.kinds, ...periodParams(narrowing) };
   const { from, to } = periodParams(narrowing);
   const suppressions = show === "suppressed" ? activeSuppressions(db, nowMs) : [];
@@ -98,7 +98,12 @@ async function AlertsPage({ searchParams }: { searchParams: Promise<Params> }) {
             active: name === show,
           }))}
         />
-        <AlertSearch show={show} search={narrowing.search} kind={narrowing.kinds?.[0]} />
+        <AlertSearch
+          show={show}
+          search={narrowing.search}
+          kind={narrowing.kinds?.[0]}
+          kinds={DETECTORS.map(({ kind, label }) => ({ kind, label }))}
+        />
       </div>
       <Card
         flush
@@ -114,7 +119,7 @@ async function AlertsPage({ searchParams }: { searchParams: Promise<Params> }) {
         }
       >
         <Inbox
-          lines={await alertLines(workspace, alerts)}
+          lines={lines}
           nowMs={nowMs}
           actions={actions}
           downloadHref={exportHref("inbox", listParams)}

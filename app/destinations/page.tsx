@@ -19,7 +19,7 @@ import { type DestinationChoice, parseDestinationChoice, RANKINGS, withNovelty }
 import { choiceOf, pageOf } from "../../lib/view/params";
 import { exportHref } from "../../lib/view/routes";
 import { exportParams } from "../../lib/view/view";
-import { flaggedDomains } from "../../usecases/alerts/flagged";
+import { flaggedDomains } from "../../usecases/alerts/inbox";
 import { destinationRanking } from "../../usecases/traffic/destinations";
 import { trafficPage } from "../traffic-page";
 

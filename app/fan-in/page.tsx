@@ -13,33 +13,31 @@ import { carriedParams, changedHref } from "../../lib/view/carried";
 import { choiceOf, firstValue } from "../../lib/view/params";
 import { destinationHref, exportHref } from "../../lib/view/routes";
 import { exportParams } from "../../lib/view/view";
-import { flaggedDomains } from "../../usecases/alerts/flagged";
+import { flaggedDomains } from "../../usecases/alerts/inbox";
 import { fanInOf } from "../../usecases/traffic/fan-in";
-import { latestPart, latestSharedPart, RESOURCE_EVENT_BUDGET } from "../../usecases/traffic/latest-part";
+import { latestPart, RESOURCE_EVENT_BUDGET } from "../../usecases/traffic/latest-part";
 import { trafficPage } from "../traffic-page";
 
 export const metadata = { title: "Fan-in" };
 
-export default trafficPage("/fan-in", async (view, { db, store }) => {
+export default trafficPage("/fan-in", async (view, workspace) => {
+  const { db, store } = workspace;
   const { filter, params, noun } = view;
   const level = choiceOf(params, "level", ["domains", "resources"]);
   const written = level === "domains" && firstValue(params, "only") === "written";
   const showHubs = firstValue(params, "hubs") === "show";
   const shared = level === "resources" && !filter.domains;
   const flagged = flaggedDomains(db, Date.now());
-  const part =
-    level === "domains"
-      ? null
-      : await (shared ? latestSharedPart(store, filter) : latestPart(store, filter, RESOURCE_EVENT_BUDGET));
+  const part = level === "domains" || shared ? null : await latestPart(store, filter, RESOURCE_EVENT_BUDGET);
   const graph = await fanInOf(
-    store,
+    workspace,
     { ...filter, ...part },
     { level, written, showHubs, pinned: flagged, expand: firstValue(params, "expand") },
   );
   const [domain] = filter.domains?.length === 1 ? filter.domains : [];
 
   const description = shared
-    ? `Resources that one ${noun} wrote and another then read or wrote.${partNote(part)}`
+    ? `Resources that one ${noun} wrote and another then read or wrote.`
     : level === "resources"
       ? `Shared resources first, then those that most ${noun}s reached.${partNote(part)}`
       : `Destinations with an open alert first, then those that most ${noun}s reached. Click one for its resources.`;

@@ -15,7 +15,7 @@ import { type DestinationChoice, withNovelty } from "../../lib/view/destination-
 import { choiceOf, hrefOf, pageOf } from "../../lib/view/params";
 import { exportHref } from "../../lib/view/routes";
 import { exportParams } from "../../lib/view/view";
-import { flaggedDomains } from "../../usecases/alerts/flagged";
+import { flaggedDomains } from "../../usecases/alerts/inbox";
 import { countWritten, destinationRanking } from "../../usecases/traffic/destinations";
 import { totalsOf } from "../../usecases/traffic/traffic";
 import { WriteApproval } from "../policy/controls";

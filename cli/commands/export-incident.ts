@@ -2,23 +2,22 @@ import { createWriteStream } from "node:fs";
 import { rename, rm } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
 import type { Command } from "commander";
-import { findAlert } from "../../db/alerts/find-alerts";
-import type { WorkspaceOptions } from "../../db/workspace";
 import { InputError } from "../../lib/errors";
+import { requireAlert } from "../../usecases/alerts/decide";
 import { incidentPack } from "../../usecases/incident-pack/pack";
-import { addCommand, say, withWorkspace } from "../command";
+import { type WorkspaceOptions, withExistingWorkspace } from "../../usecases/workspace";
+import { addCommand, say, withCountedEvidence } from "../command";
 
 const OWNER_ONLY = 0o600;
 
 export function registerExportIncident(exportCommand: Command): void {
-  addCommand(exportCommand, "incident <alert-id>", "an alert's events, runs, report and manifest, as a ZIP archive")
+  addCommand(exportCommand, "incident <alert-id>", "an alert's evidence, runs, report and manifest, as a ZIP archive")
     .requiredOption("--out <file>", "the archive to write")
-    .action((id: string, options: WorkspaceOptions & { out: string }) =>
-      withWorkspace(options, async (workspace) => {
-        const nowMs = Date.now();
-        const alert = findAlert(workspace.db, id, nowMs);
-        if (!alert) throw new InputError(`There is no alert ${id}. \`egresscope export alerts\` lists them with their ids.`);
-        await writeWhole(options.out, incidentPack(workspace, alert, nowMs));
+    .option("--all-events", "add the other events of its destinations")
+    .action((id: string, options: WorkspaceOptions & { out: string; allEvents?: true }) =>
+      withExistingWorkspace(options, async (workspace) => {
+        const alert = requireAlert(await withCountedEvidence(workspace), id);
+        await writeWhole(options.out, incidentPack(workspace, alert, Date.now(), options));
         say(`Wrote ${options.out}`);
       }),
     );

@@ -3,7 +3,7 @@ import { type Command, Option } from "commander";
 import type { WorkspaceOptions } from "../../db/workspace";
 import { ACCESS_KINDS, DECISIONS } from "../../lib/event/event";
 import { EXPORT_KINDS, type ExportKind, prepareExport } from "../../usecases/export/kinds";
-import { addCommand, withWorkspace } from "../command";
+import { addCommand, withCountedEvidence, withWorkspace } from "../command";
 import { registerExportIncident } from "./export-incident";
 
 const FILTER_HELP: Record<string, string> = {
@@ -18,6 +18,7 @@ const FILTER_HELP: Record<string, string> = {
   access: `only this access: ${ACCESS_KINDS.join(", ")}`,
   decision: `only this decision: ${DECISIONS.join(", ")}`,
   source: "only this source",
+  alert: "only the evidence of the alert with this id",
   scope: "egress, with_internal, or all, which adds flows that a proxy logged too",
 };
 
@@ -45,8 +46,8 @@ function addKind(parent: Command, name: string, kind: ExportKind): void {
   command.action(async ({ db, config, ...options }: WorkspaceOptions & Record<string, string | string[] | true>) => {
     const params = Object.fromEntries(Object.entries(options).map(([key, value]) => [key, value === true ? "true" : value]));
     const { chunks } = prepareExport(kind, params);
-    await withWorkspace({ db, config }, (workspace) =>
-      pipeline(chunks(workspace), process.stdout, { end: false }).catch(ignoreClosedPipe),
+    await withWorkspace({ db, config }, async (workspace) =>
+      pipeline(chunks(await withCountedEvidence(workspace)), process.stdout, { end: false }).catch(ignoreClosedPipe),
     );
   });
 }

@@ -1,7 +1,7 @@
 import type { ComponentProps, ReactNode } from "react";
 import { formatDuration, formatTime } from "../../lib/format/times";
 import { isoTime, MINUTE_MS } from "../../lib/time/periods";
-import { headlineOf, isSuppressed } from "../../lib/triage/alert-record";
+import { isSuppressed, shownSeverity } from "../../lib/triage/alert-record";
 import { type AlertLine, alertHref } from "../../lib/triage/inbox";
 import { subjectLabel } from "../../lib/triage/labels";
 import { Sparkline } from "../charts/sparkline";
@@ -19,7 +19,6 @@ interface AlertRowProps extends ComponentProps<"li"> {
 
 /** One line where there is room, and two where there is not. All of it leads to the alert. */
 export function AlertRow({ line: { alert, daily, reopened }, nowMs, checkbox, className, ...props }: AlertRowProps) {
-  const { severity, summary } = headlineOf(alert);
   const ageMs = nowMs - alert.lastSignalMs;
   return (
     <li {...props} className={classNames("@container flex border-t pl-4 last:rounded-b-lg hover:bg-sunken/60", className)}>
@@ -33,13 +32,13 @@ export function AlertRow({ line: { alert, daily, reopened }, nowMs, checkbox, cl
         )}
       >
         <span>
-          <SeverityBadge severity={severity} />
+          <SeverityBadge severity={shownSeverity(alert)} />
         </span>
         <span className="min-w-0 font-medium">
           <LogText truncate>{subjectLabel(alert.subject)}</LogText>
         </span>
         <span className="@max-3xl:order-last @max-3xl:col-span-3 min-w-0 text-muted @max-3xl:*:line-clamp-3 @max-3xl:*:whitespace-normal">
-          <LogText truncate>{summary}</LogText>
+          <LogText truncate>{alert.summary}</LogText>
         </span>
         <span className="@max-3xl:hidden min-w-20">{daily && <Sparkline values={daily} />}</span>
         <time
@@ -50,7 +49,9 @@ export function AlertRow({ line: { alert, daily, reopened }, nowMs, checkbox, cl
           {ageMs < MINUTE_MS ? "now" : formatDuration(ageMs)}
         </time>
         <span className="text-right">
-          {isSuppressed(alert) && alert.state === "new" ? (
+          {alert.retired !== null && alert.state === "new" ? (
+            <Badge>Retired</Badge>
+          ) : isSuppressed(alert) && alert.state === "new" ? (
             <Badge>Suppressed</Badge>
           ) : reopened ? (
             <Badge tone="accent">Reopened</Badge>

@@ -2,13 +2,18 @@
 
 import Form from "next/form";
 import { useRef } from "react";
-import { SIGNAL_KINDS } from "../../lib/alert/alert";
-import { SIGNAL_LABELS } from "../../lib/triage/labels";
 import { Input, Select } from "../ui/field";
 
 export const SEARCH_ID = "search";
 
-export function AlertSearch({ show, search, kind }: { show: string; search?: string; kind?: string }) {
+interface AlertSearchProps {
+  show: string;
+  search?: string;
+  kind?: string;
+  kinds: readonly { kind: string; label: string }[];
+}
+
+export function AlertSearch({ show, search, kind, kinds }: AlertSearchProps) {
   const input = useRef<HTMLInputElement>(null);
   return (
     // Leaving the field hands the keys back to the list.
@@ -39,9 +44,9 @@ export function AlertSearch({ show, search, kind }: { show: string; search?: str
         onChange={(event) => event.target.form?.requestSubmit()}
       >
         <option value="">Any signal</option>
-        {SIGNAL_KINDS.map((name) => (
+        {kinds.map(({ kind: name, label }) => (
           <option key={name} value={name}>
-            {SIGNAL_LABELS[name]}
+            {label}
           </option>
         ))}
       </Select>

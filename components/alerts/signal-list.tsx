@@ -1,10 +1,10 @@
 import { severityRank } from "../../lib/alert/alert";
+import { groupBy } from "../../lib/collections";
 import { formatBytes, formatExact } from "../../lib/format/numbers";
 import { formatDuration } from "../../lib/format/times";
 import { counted } from "../../lib/text/printable";
 import { SECOND_MS } from "../../lib/time/periods";
 import type { AlertSignal } from "../../lib/triage/alert-record";
-import { SIGNAL_LABELS } from "../../lib/triage/labels";
 import { Badge, SeverityBadge } from "../ui/badge";
 import { LogText } from "../ui/log-text";
 import { Time } from "../ui/values";
@@ -12,11 +12,12 @@ import { Time } from "../ui/values";
 const NAMES_SHOWN = 3;
 
 const SIGNALS_SHOWN = 5;
+const MAX_FOLDED = 100;
 
 /** Each signal with the numbers that made it fire, the most severe and then the latest first. Belongs in a flush card. */
 export function SignalList({ signals }: { signals: readonly AlertSignal[] }) {
   const ranked = signals.toSorted((a, b) => severityRank(b.severity) - severityRank(a.severity) || b.atMs - a.atMs);
-  const firstOfKind = ranked.filter((signal) => signal === ranked.find(({ kind }) => kind === signal.kind));
+  const firstOfKind = [...groupBy(ranked, ({ kind }) => kind).values()].flatMap((alike) => alike.slice(0, 1));
   const shown = signals.length > SIGNALS_SHOWN ? firstOfKind : ranked;
   const others = ranked.filter((signal) => !shown.includes(signal));
   return (
@@ -25,7 +26,10 @@ export function SignalList({ signals }: { signals: readonly AlertSignal[] }) {
       {others.length > 0 && (
         <details className="border-t">
           <summary className="px-4 py-2.5 text-accent">{counted(others.length, "more signal")} of these kinds</summary>
-          <Signals label="More of these kinds" signals={others} />
+          <Signals label="More of these kinds" signals={others.slice(0, MAX_FOLDED)} />
+          {others.length > MAX_FOLDED && (
+            <p className="border-t px-4 py-2.5 text-muted">These are the first {MAX_FOLDED}. The export of alerts has all.</p>
+          )}
         </details>
       )}
     </>
@@ -39,7 +43,7 @@ function Signals({ label, signals }: { label: string; signals: readonly AlertSig
         <li key={`${signal.kind} ${signal.atMs} ${signal.summary}`} className="flex flex-col gap-1 border-t px-4 py-3">
           <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
             <SeverityBadge severity={signal.severity} />
-            <span className="font-medium">{SIGNAL_LABELS[signal.kind]}</span>
+            <span className="font-medium">{signal.label}</span>
             {signal.suppressed && <Badge>Suppressed</Badge>}
             <span className="ml-auto text-muted text-xs">
               <Time ms={signal.atMs} />

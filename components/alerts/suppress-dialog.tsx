@@ -2,8 +2,9 @@ import { useState } from "react";
 import { counted } from "../../lib/text/printable";
 import { type Alert, activeSignals, isSuppressed, kindsOf } from "../../lib/triage/alert-record";
 import { MAX_NOTE_LENGTH } from "../../lib/triage/entry";
-import { SIGNAL_LABELS, subjectLabel } from "../../lib/triage/labels";
-import { covers, DEFAULT_SUPPRESSION_DAYS, MAX_SUPPRESSION_DAYS, type SuppressionScope } from "../../lib/triage/suppression";
+import { subjectLabel } from "../../lib/triage/labels";
+import { channelsSeenIn } from "../../lib/triage/seen-channels";
+import { coveredBy, DEFAULT_SUPPRESSION_DAYS, MAX_SUPPRESSION_DAYS, type SuppressionScope } from "../../lib/triage/suppression";
 import { SeverityBadge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { Dialog } from "../ui/dialog";
@@ -27,7 +28,12 @@ export function SuppressDialog({ triage }: { triage: Triage }) {
   });
   const change = (fields: Partial<typeof form>) => setForm({ ...form, ...fields });
   const path = form.path.trim().replace(/^(?=[^/?])/, "/");
-  const scope = { kinds: form.kinds, path: path || null, eval: form.eval || null };
+  const scope = {
+    kinds: form.kinds,
+    path: path || null,
+    eval: form.eval || null,
+    channels: channelsSeenIn(triage.targets.flatMap((alert) => alert.signals)),
+  };
 
   return (
     <Dialog
@@ -57,7 +63,7 @@ export function SuppressDialog({ triage }: { triage: Triage }) {
             {kindsOf(signals).map((kind) => (
               <Checkbox
                 key={kind}
-                label={SIGNAL_LABELS[kind]}
+                label={signals.find((signal) => signal.kind === kind)?.label}
                 checked={form.kinds.includes(kind)}
                 onChange={({ target }) =>
                   change({ kinds: target.checked ? [...form.kinds, kind] : form.kinds.filter((k) => k !== kind) })
@@ -93,7 +99,7 @@ export function SuppressDialog({ triage }: { triage: Triage }) {
         </div>
         <Preview alerts={triage.targets} scope={scope} />
         {triage.fault && <Notice tone="danger">{triage.fault}</Notice>}
-        <Button type="submit" variant="primary" className="self-end" disabled={!signals.some((signal) => covers(scope, signal))}>
+        <Button type="submit" variant="primary" className="self-end" disabled={!signals.some(coveredBy(scope))}>
           Suppress
         </Button>
       </form>
@@ -102,13 +108,14 @@ export function SuppressDialog({ triage }: { triage: Triage }) {
 }
 
 function Preview({ alerts, scope }: { alerts: readonly Alert[]; scope: SuppressionScope }) {
+  const covers = coveredBy(scope);
   const all = alerts.flatMap((alert) => activeSignals(alert).map((signal) => ({ alert, signal })));
-  const hidden = all.filter(({ signal }) => covers(scope, signal));
+  const hidden = all.filter(({ signal }) => covers(signal));
   const staying = alerts.filter(
     ({ severity, signals }) =>
       !isSuppressed({
         severity,
-        signals: signals.map((signal) => ({ ...signal, suppressed: signal.suppressed || covers(scope, signal) })),
+        signals: signals.map((signal) => ({ ...signal, suppressed: signal.suppressed || covers(signal) })),
       }),
   );
   return (
@@ -130,7 +137,9 @@ function Preview({ alerts, scope }: { alerts: readonly Alert[]; scope: Suppressi
         ))}
         {hidden.length > PREVIEW_SIGNALS && <li className="text-muted">and {hidden.length - PREVIEW_SIGNALS} more</li>}
       </ul>
-      <p className="text-muted">Hidden signals stay counted. Charts and exports keep every row.</p>
+      <p className="text-muted">
+        Another channel, or a rise to critical, comes back. Hidden signals stay counted. Charts and exports keep every row.
+      </p>
     </section>
   );
 }

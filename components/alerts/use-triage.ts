@@ -65,11 +65,11 @@ export function useTriage(targets: readonly Alert[], actions: TriageActions, { o
     );
   }
 
-  function suppress(request: Omit<Parameters<TriageActions["suppress"]>[0], "alertIds">): void {
+  function suppress(request: Omit<Parameters<TriageActions["suppress"]>[0], "alerts">): void {
     if (!isReady()) return;
     lastSent.current = targetsKey;
     run(
-      () => actions.suppress({ ...request, alertIds: targets.map(({ id }) => id) }),
+      () => actions.suppress({ ...request, alerts: targets.map(({ id, signals }) => ({ id, signalCount: signals.length })) }),
       (result) => finish(result, `Suppressed signals of ${nameOf(result.changed)} for ${counted(request.days, "day")}.`),
     );
   }

@@ -1,4 +1,4 @@
-import type { ContaminatedRun, SharedResource } from "../../lib/channel/trace";
+import type { ContaminatedRun, SharedResource } from "../../lib/channel/channel";
 import { formatDuration } from "../../lib/format/times";
 import { pathOf } from "../../lib/triage/suppression";
 import { Badge } from "../ui/badge";
@@ -61,23 +61,23 @@ export function ContaminatedTable({ runs }: { runs: readonly ContaminatedRun[] }
     <Table
       label="Contaminated runs"
       rows={runs}
-      rowKey={({ first }) => first.actor}
+      rowKey={({ actor }) => actor}
       empty="No run read what another had written, as far as the logs show."
       columns={[
-        { header: "Run", grow: true, cell: ({ first }) => <ActorLink actor={first.actor} isClient={!first.isRun} /> },
-        { header: "Eval", secondary: true, cell: ({ first }) => first.eval && <LogText maxLength={24}>{first.eval}</LogText> },
-        { header: "First read (UTC)", secondary: true, cell: ({ first }) => <Time ms={first.timeMs} form="short" /> },
+        { header: "Run", grow: true, cell: (run) => <ActorLink actor={run.actor} isClient={!run.isRun} /> },
+        { header: "Eval", secondary: true, cell: (run) => run.eval && <LogText maxLength={24}>{run.eval}</LogText> },
+        { header: "First read (UTC)", secondary: true, cell: (run) => <Time ms={run.firstReadMs} form="short" /> },
         {
           header: "Written by",
           secondary: true,
-          cell: ({ first }) => (
+          cell: (run) => (
             <span className="flex max-w-48">
-              <ActorLink actor={first.after.actor} truncate />
+              <ActorLink actor={run.writtenBy} truncate />
             </span>
           ),
         },
-        { header: "Delay", numeric: true, cell: ({ first }) => formatDuration(first.timeMs - first.after.timeMs) },
-        { header: "Reads", numeric: true, cell: ({ reads }) => <Count value={reads} /> },
+        { header: "Delay", numeric: true, cell: (run) => formatDuration(run.firstReadMs - run.writtenMs) },
+        { header: "Reads", numeric: true, cell: (run) => <Count value={run.readsOfOthers} /> },
       ]}
     />
   );

@@ -1,5 +1,5 @@
+import type { Touch } from "../../lib/channel/lanes";
 import { keyTouch, type Lane } from "../../lib/channel/lanes";
-import type { Touch } from "../../lib/channel/trace";
 import { ACCESS_LABELS } from "../../lib/format/labels";
 import { formatClock, formatDay, formatDuration, formatTimestamp } from "../../lib/format/times";
 import { printable } from "../../lib/text/printable";

@@ -1,8 +1,9 @@
+import { detectorOf } from "../../lib/detectors/registry";
 import { formatCount } from "../../lib/format/numbers";
 import type { AlertNote, WeekFindings } from "../../lib/review/week-report";
 import { counted } from "../../lib/text/printable";
 import { alertHref } from "../../lib/triage/inbox";
-import { SIGNAL_LABELS, subjectLabel } from "../../lib/triage/labels";
+import { subjectLabel } from "../../lib/triage/labels";
 import { hrefOf } from "../../lib/view/params";
 import { periodParams } from "../../lib/view/period-params";
 import { StateBadge } from "../alerts/state-badge";
@@ -57,7 +58,7 @@ export function LowSignals({ report }: { report: WeekFindings }) {
       Low signals this week, kept out of the inbox:
       {report.lowSignals.map(({ kind, alerts }) => (
         <Link key={kind} href={hrefOf("/alerts", { show: "all", kind }, periodParams(report.week))} className="link">
-          {SIGNAL_LABELS[kind]} ({formatCount(alerts)})
+          {detectorOf(kind).label} ({formatCount(alerts)})
         </Link>
       ))}
     </p>

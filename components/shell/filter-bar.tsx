@@ -27,7 +27,14 @@ export function FilterBar({ view, fixedTime }: { view: View; fixedTime?: boolean
       href: changedHref(view, { [name]: all.filter((other) => other !== value) }),
     })),
   );
-  if (filter.scope && filter.scope !== "egress") {
+  if (filter.anyOf) {
+    chips.unshift({
+      name: "evidence of alert",
+      value: allValues(params, "alert")[0] ?? "",
+      href: changedHref(view, { alert: null }),
+    });
+  }
+  if (params.scope && filter.scope && filter.scope !== "egress") {
     chips.push({ name: "with", value: SCOPE_LABELS[filter.scope], href: changedHref(view, { scope: null }) });
   }
   return (

@@ -1,22 +1,28 @@
-import { and, count, desc, eq, gt, gte, inArray, lt, not, or, type SQL, sql } from "drizzle-orm";
+import { and, count, desc, eq, getTableColumns, gt, gte, inArray, lt, not, or, type SQL, sql } from "drizzle-orm";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import { alertIdOf, SEVERITIES, severityRank } from "../../lib/alert/alert";
+import { leadSignal } from "../../lib/alert/compose";
+import { withTotals } from "../../lib/alert/evidence";
+import { groupBy } from "../../lib/collections";
+import { detectorOf } from "../../lib/detectors/registry";
 import type { AlertQuery } from "../../lib/triage/alert-query";
 import {
   type Alert,
   activeSeverity,
+  activeSignals,
+  type FlaggedAlert,
   type Headline,
-  headlineOf,
   isAtLeast,
   isSuppressed,
-  type WeighedAlert,
+  shownSeverity,
 } from "../../lib/triage/alert-record";
 import { INBOX } from "../../lib/triage/inbox";
+import { subjectLabel } from "../../lib/triage/labels";
 import type { Database } from "../database";
 import { isAmong } from "../is-among";
 import { alerts, NAMES_OTHER_DOMAINS, signals } from "../schema/alerts";
 import { triageEntries } from "../schema/triage";
-import { scopesInForce, withSuppressedFlag, withSuppressions } from "./suppression-effects";
+import { scopesInForce, withSuppressedFlags, withSuppressions } from "./suppression-effects";
 
 export interface Page {
   limit: number;
@@ -40,9 +46,9 @@ export function findAlerts(db: Database, query: AlertQuery, nowMs: number, page?
 
 /** The same alerts without their signals, which is far quicker where there are thousands. */
 export function findHeadlines(db: Database, query: AlertQuery, nowMs: number, limit = Number.MAX_SAFE_INTEGER): Headline[] {
-  const { id, state, severity, summary, domains } = alerts;
+  const { id, state, severity, finding, totals, domains } = alerts;
   const rows = db
-    .select({ id, state, severity, summary, domains, subject: { type: alerts.subjectType, name: alerts.subject } })
+    .select({ id, state, severity, finding, totals, domains, subject: { type: alerts.subjectType, name: alerts.subject } })
     .from(alerts)
     .where(conditions(db, query, nowMs))
     .orderBy(...WORST_FIRST)
@@ -50,11 +56,8 @@ export function findHeadlines(db: Database, query: AlertQuery, nowMs: number, li
     .all();
   const listed = rows.map((row) => row.id);
   const scoped = findAlerts(db, { ids: [...scopesInForce(db, nowMs, listed).keys()] }, nowMs);
-  const affected = new Map(scoped.map((alert) => [alert.id, headlineOf(alert)]));
-  return rows.map((row) => {
-    const headline = affected.get(row.id) ?? row;
-    return { ...row, severity: headline.severity, summary: headline.summary };
-  });
+  const affected = new Map(scoped.map((alert) => [alert.id, { severity: shownSeverity(alert), summary: alert.summary }]));
+  return rows.map(({ finding, totals, ...row }) => ({ ...row, summary: withTotals(finding, totals), ...affected.get(row.id) }));
 }
 
 export function findAlert(db: Database, id: string, nowMs: number): Alert | undefined {
@@ -85,26 +88,44 @@ export function countAlerts(db: Database, query: AlertQuery, nowMs: number): num
 
 function withSignals(db: Database, rows: (typeof alerts.$inferSelect)[], nowMs: number): Alert[] {
   if (rows.length === 0) return [];
-  const found = new Map<string, Alert>(
-    rows.map(({ subjectType, subject, signalCount: _, ...row }) => [
-      row.id,
-      { ...row, subject: { type: subjectType, name: subject }, signals: [] },
-    ]),
-  );
-  const ids = [...found.keys()];
+  const ids = rows.map(({ id }) => id);
   const scopes = scopesInForce(db, nowMs, ids);
-  const stored = db.select().from(signals).where(isAmong(signals.alertId, ids)).orderBy(signals.atMs, signals.kind).all();
-  for (const { alertId, ...signal } of stored) found.get(alertId)?.signals.push(withSuppressedFlag(signal, scopes.get(alertId)));
-  return [...found.values()];
+  const { day: _, ...columns } = getTableColumns(signals);
+  const stored = db
+    .select(columns)
+    .from(signals)
+    .where(isAmong(signals.alertId, ids))
+    .orderBy(signals.atMs, signals.kind, signals.summary)
+    .all();
+  const signalsOf = groupBy(stored, ({ alertId }) => alertId);
+
+  return rows.map(({ id, subjectType, subject: name, finding, state, severity, domains, totals, retired, ...row }) => {
+    const labelled = (signalsOf.get(id) ?? []).map(({ alertId: _, ...signal }) => ({
+      ...signal,
+      label: detectorOf(signal.kind).label,
+    }));
+    const own = withSuppressedFlags(labelled, scopes.get(id));
+    const active = activeSignals({ signals: own });
+    const isPartlySuppressed = active.length < own.length && !isSuppressed({ severity, signals: own });
+    const lead = leadSignal(isPartlySuppressed ? active : own);
+    const subject = { type: subjectType, name };
+    const { sinceMs, firstSignalMs, lastSignalMs } = row;
+    return {
+      ...{ id, subject, state, severity, domains, totals, retired, sinceMs, firstSignalMs, lastSignalMs, signals: own },
+      title: lead ? detectorOf(lead.kind).title(subject) : `No longer raised: ${subjectLabel(subject)}`,
+      summary: withTotals(isPartlySuppressed && lead ? lead.summary : finding, totals),
+    };
+  });
 }
 
 function conditions(db: Database, query: AlertQuery, nowMs: number): SQL | undefined {
-  const { ids, states, severities, kinds, domains, fromMs, toMs, search } = query;
+  const { ids, states, severities, kinds, domains, fromMs, toMs, search, retired } = query;
   const hasSignal = (condition?: SQL) => inArray(alerts.id, db.select({ id: signals.alertId }).from(signals).where(condition));
   return and(
     ids && isAmong(alerts.id, ids),
     states && inArray(alerts.state, states),
     severities && inArray(alerts.severity, severities),
+    retired === undefined ? undefined : (retired ? eq : gt)(alerts.signalCount, 0),
     kinds && hasSignal(inArray(signals.kind, kinds)),
     toMs === undefined ? undefined : lt(alerts.firstSignalMs, toMs),
     fromMs === undefined
@@ -129,7 +150,7 @@ function mentions(db: Database, word: string): SQL | undefined {
   const inSignals = holdsWord(signals.kind, signals.summary, signals.evals, signals.resources);
   const inHistory = holdsWord(triageEntries.note, triageEntries.author);
   return or(
-    holdsWord(alerts.id, alerts.subject, alerts.domains, alerts.summary),
+    holdsWord(alerts.id, alerts.subject, alerts.domains, alerts.finding),
     inArray(alerts.id, db.select({ id: signals.alertId }).from(signals).where(inSignals)),
     inArray(alerts.id, db.select({ id: triageEntries.alertId }).from(triageEntries).where(inHistory)),
   );
@@ -139,7 +160,7 @@ function mentions(db: Database, word: string): SQL | undefined {
 function suppressionConditions(db: Database, { minSeverity, suppressed }: AlertQuery, nowMs: number): SQL | undefined {
   if (minSeverity === undefined && suppressed === undefined) return undefined;
   const affected = withSuppressions(db, nowMs);
-  const among = (test: (alert: WeighedAlert) => boolean) =>
+  const among = (test: (alert: FlaggedAlert) => boolean) =>
     isAmong(
       alerts.id,
       affected.filter(test).map(({ id }) => id),

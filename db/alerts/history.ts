@@ -1,4 +1,4 @@
-import { and, eq, inArray, max } from "drizzle-orm";
+import { and, count, desc, eq, inArray, lt, max } from "drizzle-orm";
 import { STATE_ACTIONS, type TriageEntry } from "../../lib/triage/entry";
 import type { Database } from "../database";
 import { isAmong } from "../is-among";
@@ -24,7 +24,7 @@ export function appendEntry(db: Database, entry: Omit<typeof triageEntries.$infe
 /** Oldest first. */
 export function triageHistory(db: Database, alertIds: readonly string[]): TriageEntry[] {
   const rows = db.select().from(triageEntries).where(isAmong(triageEntries.alertId, alertIds)).orderBy(triageEntries.id).all();
-  return rows.map(({ evidence: _, ...entry }) => entry);
+  return rows.map(({ dismissal: _, ...entry }) => entry);
 }
 
 /** The entry that gave each alert its present state, by alert id. */
@@ -36,4 +36,29 @@ export function latestStateEntries(db: Database, alertIds: readonly string[]): M
     .groupBy(triageEntries.alertId);
   const rows = db.select().from(triageEntries).where(inArray(triageEntries.id, latest)).all();
   return new Map(rows.map((entry) => [entry.alertId, entry]));
+}
+
+export function decisionsOfBatch(db: Database, batch: string): StoredEntry[] {
+  return db
+    .select()
+    .from(triageEntries)
+    .where(and(eq(triageEntries.batch, batch), eq(triageEntries.action, "decide")))
+    .all();
+}
+
+/** The entry that had given an alert its state before this one. */
+export function stateEntryBefore(db: Database, { alertId, id }: StoredEntry): StoredEntry | undefined {
+  const isEarlier = and(
+    eq(triageEntries.alertId, alertId),
+    lt(triageEntries.id, id),
+    inArray(triageEntries.action, STATE_ACTIONS),
+  );
+  return db.select().from(triageEntries).where(isEarlier).orderBy(desc(triageEntries.id)).limit(1).get();
+}
+
+/** By alert, how often it came back by itself. */
+export function countReopenings(db: Database): Map<string, number> {
+  const { alertId, action } = triageEntries;
+  const rows = db.select({ alertId, times: count() }).from(triageEntries).where(eq(action, "reopen")).groupBy(alertId).all();
+  return new Map(rows.map((row) => [row.alertId, row.times]));
 }

@@ -1,13 +1,19 @@
-import { and, eq, getTableColumns, gte, inArray, ne, notExists, type SQL, sql } from "drizzle-orm";
-import { alertIdOf, type Subject } from "../../lib/alert/alert";
+import { randomUUID } from "node:crypto";
+import { and, eq, getTableColumns, gt, gte, inArray, ne, notExists, type SQL, sql } from "drizzle-orm";
+import { alertIdOf, type Severity, type Subject } from "../../lib/alert/alert";
 import { composeAlert } from "../../lib/alert/compose";
+import { withTotals } from "../../lib/alert/evidence";
 import { groupBy } from "../../lib/collections";
 import type { DatedSignal } from "../../lib/detectors/episodes";
 import { bySequence } from "../../lib/detectors/sweep";
+import { SYSTEM_AUTHOR } from "../../lib/triage/entry";
 import type { Database } from "../database";
 import { isAmong } from "../is-among";
 import { alerts, signals } from "../schema/alerts";
+import { announcements } from "../schema/notifications";
 import { triageEntries } from "../schema/triage";
+import { deleteEvidence } from "./evidence-days";
+import { appendEntry } from "./history";
 
 function placeholders<Columns extends object>(columns: Columns): Record<keyof Columns, ReturnType<typeof sql.placeholder>> {
   return Object.fromEntries(Object.keys(columns).map((name) => [name, sql.placeholder(name)])) as never;
@@ -28,7 +34,7 @@ export function signalsSince(db: Database, firstDay: number): DatedSignal[] {
   return readSignals(db, gte(signals.day, firstDay));
 }
 
-function digestOf(list: readonly DatedSignal[]): string {
+function canonicalText(list: readonly DatedSignal[]): string {
   const fields = (s: DatedSignal) => [
     s.day,
     s.kind,
@@ -40,6 +46,7 @@ function digestOf(list: readonly DatedSignal[]): string {
     s.domains,
     s.evals,
     s.resources,
+    s.evidence,
   ];
   return list
     .map((signal) => JSON.stringify(fields(signal)))
@@ -47,13 +54,20 @@ function digestOf(list: readonly DatedSignal[]): string {
     .join();
 }
 
+/** What made the signals differ, other than the logs. */
+export interface Cause {
+  /** Such as "settings version 3". */
+  name: string;
+  nowMs: number;
+}
+
 /** Puts `found` in place of the signals of some days, and brings their alerts up to date. Call it inside a transaction. */
-export function replaceSignals(db: Database, days: readonly number[], found: readonly DatedSignal[]): void {
+export function replaceSignals(db: Database, days: readonly number[], found: readonly DatedSignal[], cause: Cause | null): void {
   const onDays = isAmong(signals.day, days);
   const byAlert = (list: readonly DatedSignal[]) => groupBy(list, ({ subject }) => alertIdOf(subject));
   const [before, after] = [byAlert(readSignals(db, onDays)), byAlert(found)];
   const changed = [...new Set([...before.keys(), ...after.keys()])].filter(
-    (id) => !before.has(id) || !after.has(id) || digestOf(before.get(id) ?? []) !== digestOf(after.get(id) ?? []),
+    (id) => !before.has(id) || !after.has(id) || canonicalText(before.get(id) ?? []) !== canonicalText(after.get(id) ?? []),
   );
   if (changed.length === 0) return;
 
@@ -67,6 +81,7 @@ export function replaceSignals(db: Database, days: readonly number[], found: rea
     .prepare();
   const saveAlert = alertSaver(db);
   const emptied: string[] = [];
+  const wereRaised = cause ? raisedAlerts(db, changed) : [];
   for (const alertId of changed) {
     for (const signal of after.get(alertId) ?? []) insertSignal.run({ ...signal, alertId });
     const all = [...(untouched.get(alertId) ?? []), ...(after.get(alertId) ?? [])];
@@ -74,14 +89,16 @@ export function replaceSignals(db: Database, days: readonly number[], found: rea
     else emptied.push(alertId);
   }
   // Any of those changes may take a domain out of a new eval's group, or put it back.
-  retire(db, emptied);
+  retire(db, emptied, cause);
+  if (cause) noteLowered(db, wereRaised, cause);
   const ofEvals = inArray(signals.alertId, db.select({ id: alerts.id }).from(alerts).where(eq(alerts.subjectType, "eval")));
   for (const all of byAlert(readSignals(db, ofEvals)).values()) if (all[0]) saveAlert(all[0].subject, all);
 }
 
 function alertSaver(db: Database): (subject: Subject, all: DatedSignal[]) => void {
-  const { state: _, ...columns } = getTableColumns(alerts);
-  const set = Object.fromEntries(Object.entries(columns).map(([key, { name }]) => [key, sql.raw(`excluded.${name}`)]));
+  const { state: _, totals: _totals, counted: _counted, retired: _retired, ...columns } = getTableColumns(alerts);
+  const excluded = Object.entries(columns).map(([key, { name }]) => [key, sql.raw(`excluded.${name}`)]);
+  const set = { ...Object.fromEntries(excluded), retired: null };
   const upsert = db.insert(alerts).values(placeholders(columns)).onConflictDoUpdate({ target: alerts.id, set }).prepare();
   const ownAlert = db
     .select({ id: alerts.id })
@@ -94,17 +111,69 @@ function alertSaver(db: Database): (subject: Subject, all: DatedSignal[]) => voi
       id: alertIdOf(subject),
       subjectType: subject.type,
       subject: subject.name,
+      isStale: true,
       ...composeAlert(subject, all.sort(bySequence), hasOwnAlert),
     });
   };
 }
 
-/** An alert without signals goes, unless someone has decided on it: that decision must be there if the signals return. */
-function retire(db: Database, ids: string[]): void {
+function raisedAlerts(db: Database, ids: readonly string[]) {
+  const { id, severity } = alerts;
+  return db
+    .select({ id, severity })
+    .from(alerts)
+    .where(and(isAmong(id, ids), ne(severity, "low")))
+    .all();
+}
+
+/** An alert that leaves the inbox but keeps a low signal says so in its history. */
+function noteLowered(db: Database, wereRaised: readonly { id: string; severity: Severity }[], { name, nowMs }: Cause): void {
+  const isLowered = and(
+    isAmong(
+      alerts.id,
+      wereRaised.map(({ id }) => id),
+    ),
+    eq(alerts.severity, "low"),
+    gt(alerts.signalCount, 0),
+  );
+  const lowered = new Set(
+    db
+      .select({ id: alerts.id })
+      .from(alerts)
+      .where(isLowered)
+      .all()
+      .map(({ id }) => id),
+  );
+  for (const { id, severity } of wereRaised.filter((alert) => lowered.has(alert.id))) {
+    const note = `Lowered from ${severity} to low by ${name}.`;
+    appendEntry(db, { alertId: id, batch: randomUUID(), atMs: nowMs, author: SYSTEM_AUTHOR, action: "note", note });
+  }
+}
+
+/**
+ * An alert without signals stays, and says why it has none. Only one that later logs withdrew before anyone decided on it or was
+ * told of it goes, so that the order in which logs arrive leaves no trace.
+ */
+function retire(db: Database, ids: string[], cause: Cause | null): void {
+  deleteEvidence(db, ids);
   const chosen = isAmong(alerts.id, ids);
-  db.delete(alerts)
-    .where(and(chosen, notExists(db.select().from(triageEntries).where(eq(triageEntries.alertId, alerts.id)))))
-    .run();
-  const summary = "Later logs or changed settings withdrew its signals.";
-  db.update(alerts).set({ severity: "low", summary, signalCount: 0 }).where(chosen).run();
+  const isUnknownTo = (table: typeof triageEntries | typeof announcements) =>
+    notExists(db.select().from(table).where(eq(table.alertId, alerts.id)));
+  if (!cause)
+    db.delete(alerts)
+      .where(and(chosen, isUnknownTo(triageEntries), isUnknownTo(announcements)))
+      .run();
+
+  for (const { id, severity, finding, totals } of db.select().from(alerts).where(chosen).all()) {
+    const reason = `No longer raised under ${cause?.name ?? "the logs that came later"}.`;
+    db.update(alerts)
+      .set({
+        severity: "low",
+        finding: `Retired. ${reason} It was ${severity}: ${withTotals(finding, totals)}`,
+        retired: reason,
+        ...{ signalCount: 0, totals: null, counted: null, isStale: false },
+      })
+      .where(eq(alerts.id, id))
+      .run();
+  }
 }

@@ -1,15 +1,13 @@
 import { and, count, eq, gt, isNull, type SQL, sql } from "drizzle-orm";
-import type { Signal } from "../../lib/alert/alert";
 import { groupBy } from "../../lib/collections";
-import type { WeighedAlert } from "../../lib/triage/alert-record";
-import { covers, type SuppressionScope } from "../../lib/triage/suppression";
+import type { FlaggedAlert } from "../../lib/triage/alert-record";
+import { coveredBy, type ScopedSignal, type SuppressionScope } from "../../lib/triage/suppression";
 import type { Database } from "../database";
 import { isAmong } from "../is-among";
 import { alerts, signals } from "../schema/alerts";
 import { suppressions } from "../schema/triage";
 
-type Scoped = Pick<Signal, "kind" | "severity" | "evals" | "resources">;
-type Affected = WeighedAlert & { id: string };
+type Affected = FlaggedAlert & { id: string };
 
 export function isInForce(nowMs: number): SQL | undefined {
   return and(isNull(suppressions.liftedMs), gt(suppressions.expiresMs, nowMs));
@@ -17,21 +15,21 @@ export function isInForce(nowMs: number): SQL | undefined {
 
 /** The scopes in force, by alert. */
 export function scopesInForce(db: Database, nowMs: number, alertIds?: readonly string[]): Map<string, SuppressionScope[]> {
-  const { alertId, kinds, path } = suppressions;
+  const { alertId, kinds, path, channels } = suppressions;
   const scopes = db
-    .select({ alertId, kinds, path, eval: suppressions.eval })
+    .select({ alertId, kinds, path, channels, eval: suppressions.eval })
     .from(suppressions)
     .where(and(isInForce(nowMs), alertIds && isAmong(alertId, alertIds)))
     .all();
   return groupBy(scopes, (scope) => scope.alertId);
 }
 
-const lastWeighed = new WeakMap<Database, { state: string; alerts: readonly Affected[] }>();
+const lastFound = new WeakMap<Database, { state: string; alerts: readonly Affected[] }>();
 
 /** The alerts that have a suppression. A page needs them for each list that it counts, so they are kept until anything changes. */
 export function withSuppressions(db: Database, nowMs: number): readonly Affected[] {
   // A rollback changes rows without moving any counter.
-  if (db.$client.inTransaction) return weighAll(db, nowMs);
+  if (db.$client.inTransaction) return findSuppressed(db, nowMs);
   const state = JSON.stringify(
     db
       .select({
@@ -43,14 +41,14 @@ export function withSuppressions(db: Database, nowMs: number): readonly Affected
       .where(isInForce(nowMs))
       .get(),
   );
-  const last = lastWeighed.get(db);
+  const last = lastFound.get(db);
   if (last?.state === state) return last.alerts;
-  const weighed = weighAll(db, nowMs);
-  lastWeighed.set(db, { state, alerts: weighed });
-  return weighed;
+  const found = findSuppressed(db, nowMs);
+  lastFound.set(db, { state, alerts: found });
+  return found;
 }
 
-function weighAll(db: Database, nowMs: number): Affected[] {
+function findSuppressed(db: Database, nowMs: number): Affected[] {
   const scopes = scopesInForce(db, nowMs);
   if (scopes.size === 0) return [];
   const rows = db
@@ -58,19 +56,22 @@ function weighAll(db: Database, nowMs: number): Affected[] {
       id: alerts.id,
       severity: alerts.severity,
       signals: sql`json_group_array(json_object('kind', ${signals.kind}, 'severity', ${signals.severity},
-        'evals', json(${signals.evals}), 'resources', json(${signals.resources})))`.mapWith((json): Scoped[] => JSON.parse(json)),
+        'evals', json(${signals.evals}), 'resources', json(${signals.resources}), 'evidence', json(${signals.evidence})))`.mapWith(
+        (json): ScopedSignal[] => JSON.parse(json),
+      ),
     })
     .from(alerts)
     .innerJoin(signals, eq(signals.alertId, alerts.id))
     .where(isAmong(alerts.id, [...scopes.keys()]))
     .groupBy(alerts.id)
     .all();
-  return rows.map((row) => ({ ...row, signals: row.signals.map((signal) => withSuppressedFlag(signal, scopes.get(row.id))) }));
+  return rows.map((row) => ({ ...row, signals: withSuppressedFlags(row.signals, scopes.get(row.id)) }));
 }
 
-export function withSuppressedFlag<Stored extends Scoped>(
-  signal: Stored,
+export function withSuppressedFlags<Stored extends ScopedSignal>(
+  stored: Stored[],
   scopes: SuppressionScope[] = [],
-): Stored & { suppressed: boolean } {
-  return Object.assign(signal, { suppressed: scopes.some((scope) => covers(scope, signal)) });
+): (Stored & { suppressed: boolean })[] {
+  const tests = scopes.map(coveredBy);
+  return stored.map((signal) => Object.assign(signal, { suppressed: tests.some((covers) => covers(signal)) }));
 }

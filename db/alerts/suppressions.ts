@@ -2,14 +2,11 @@ import { randomUUID } from "node:crypto";
 import { and, eq, type SQL } from "drizzle-orm";
 import { InputError } from "../../lib/errors";
 import { DAY_MS, isoDate } from "../../lib/time/periods";
+import { kindsOf } from "../../lib/triage/alert-record";
+import { describeScope } from "../../lib/triage/describe-scope";
 import type { TriageResult } from "../../lib/triage/requests";
-import {
-  covers,
-  DEFAULT_SUPPRESSION_DAYS,
-  describeScope,
-  type Suppression,
-  type SuppressionScope,
-} from "../../lib/triage/suppression";
+import { channelsSeenIn } from "../../lib/triage/seen-channels";
+import { coveredBy, DEFAULT_SUPPRESSION_DAYS, type Suppression, type SuppressionScope } from "../../lib/triage/suppression";
 import type { Database } from "../database";
 import { isAmong } from "../is-among";
 import { alerts } from "../schema/alerts";
@@ -19,26 +16,37 @@ import { findAlerts } from "./find-alerts";
 import { appendEntry, type Signature } from "./history";
 import { isInForce } from "./suppression-effects";
 
-export interface SuppressionRequest extends SuppressionScope {
-  alertIds: readonly string[];
+export interface SuppressionRequest extends Omit<SuppressionScope, "channels"> {
+  /** As they were on the reviewer's screen. */
+  alerts: readonly { id: string; signalCount: number }[];
   reason: string;
   days: number;
 }
 
-/** Adds a suppression to each alert, for those of the kinds that hide something there. No kind is silenced in advance. */
+/**
+ * Adds a suppression to each alert, for those of the kinds that hide something there. No kind is silenced in advance, and an alert
+ * with a signal that the reviewer has not seen is left as it is.
+ */
 export function suppress(db: Database, request: SuppressionRequest, by: Signature): TriageResult {
   return inTransaction(db, () => {
-    const outcome = { batch: randomUUID(), changed: 0, conflicts: 0 };
-    for (const alert of findAlerts(db, { ids: request.alertIds }, by.nowMs)) {
-      const kinds = request.kinds.filter((kind) =>
-        alert.signals.some((signal) => signal.kind === kind && covers(request, signal)),
-      );
+    const result = { batch: randomUUID(), changed: 0, conflicts: 0 };
+    const seenSignals = new Map(request.alerts.map(({ id, signalCount }) => [id, signalCount]));
+    for (const alert of findAlerts(db, { ids: [...seenSignals.keys()] }, by.nowMs)) {
+      if (alert.signals.length > (seenSignals.get(alert.id) ?? 0)) {
+        const note = `Chose to suppress ${describeScope(request)}, but a new signal had just fired: ${request.reason}`;
+        appendEntry(db, { alertId: alert.id, batch: result.batch, atMs: by.nowMs, author: by.author, action: "note", note });
+        result.conflicts++;
+        continue;
+      }
+      const scope = { ...request, channels: channelsSeenIn(alert.signals) };
+      const hidden = kindsOf(alert.signals.filter(coveredBy(scope)));
+      const kinds = request.kinds.filter((kind) => hidden.includes(kind));
       if (kinds.length === 0) continue;
-      add(db, { ...request, kinds, alertId: alert.id }, outcome.batch, by);
-      outcome.changed++;
+      add(db, { ...scope, kinds, alertId: alert.id }, result.batch, by);
+      result.changed++;
     }
-    if (outcome.changed === 0) throw new InputError("This scope covers no signal, so nothing was suppressed.");
-    return outcome;
+    if (result.changed + result.conflicts === 0) throw new InputError("This scope covers no signal, so nothing was suppressed.");
+    return result;
   });
 }
 
@@ -51,7 +59,10 @@ export function activeSuppressions(db: Database, nowMs: number, alertIds?: reado
     .where(and(isInForce(nowMs), alertIds && isAmong(suppressions.alertId, alertIds)))
     .orderBy(suppressions.expiresMs, suppressions.id)
     .all()
-    .map((row) => ({ ...row.suppressions, subject: { type: row.alerts.subjectType, name: row.alerts.subject } }));
+    .map(({ suppressions: { channels: _, ...item }, alerts: alert }) => ({
+      ...item,
+      subject: { type: alert.subjectType, name: alert.subject },
+    }));
 }
 
 export function liftSuppression(db: Database, id: number, by: Signature): void {
@@ -72,12 +83,17 @@ export function renewSuppression(db: Database, id: number, by: Signature): void 
   });
 }
 
-function add(db: Database, item: Omit<SuppressionRequest, "alertIds"> & { alertId: string }, batch: string, by: Signature): void {
-  const { alertId, kinds, path, reason } = item;
+function add(
+  db: Database,
+  item: SuppressionScope & { alertId: string; reason: string; days: number },
+  batch: string,
+  by: Signature,
+): void {
+  const { alertId, kinds, path, channels, reason } = item;
   const { author, nowMs } = by;
   const expiresMs = nowMs + item.days * DAY_MS;
   db.insert(suppressions)
-    .values({ alertId, batch, kinds, path, eval: item.eval, reason, author, createdMs: nowMs, expiresMs })
+    .values({ alertId, batch, kinds, path, channels, eval: item.eval, reason, author, createdMs: nowMs, expiresMs })
     .run();
   const note = `${describeScope(item)}, until ${isoDate(expiresMs)}: ${reason}`;
   appendEntry(db, { alertId, batch, atMs: nowMs, author, action: "suppress", note });

@@ -76,6 +76,146 @@ CREATE VIEW `destination_days` AS
 
 
 -- Channels, evidence and alerts
+CREATE TABLE `traced_days` (
+	`day` integer PRIMARY KEY NOT NULL,
+	`basis` text,
+	`is_counted` integer NOT NULL
+);
+CREATE TABLE `resource_states` (
+	`resource_id` integer NOT NULL,
+	`day` integer NOT NULL,
+	`state` text NOT NULL,
+	PRIMARY KEY(`resource_id`, `day`)
+) WITHOUT ROWID;
+CREATE INDEX `resource_states_by_day` ON `resource_states` (`day`);
+CREATE TABLE `resource_uses` (
+	`day` integer NOT NULL,
+	`resource_id` integer NOT NULL,
+	`actor` text NOT NULL,
+	`is_run` integer NOT NULL,
+	`eval` text,
+	`reads` integer NOT NULL,
+	`writes` integer NOT NULL,
+	`likely_writes` integer NOT NULL,
+	`first_ms` integer NOT NULL,
+	`last_ms` integer NOT NULL,
+	`reads_of_others` integer NOT NULL,
+	`first_read_ms` integer,
+	`written_by` text,
+	`written_ms` integer,
+	PRIMARY KEY(`day`, `resource_id`, `actor`)
+) WITHOUT ROWID;
+CREATE TABLE `shared_resources` (
+	`id` integer PRIMARY KEY NOT NULL,
+	`resource` text NOT NULL,
+	`destination` text NOT NULL,
+	`destinations` text NOT NULL,
+	`since_ms` integer NOT NULL,
+	`met_day` integer,
+	`drop_write` text,
+	`is_stale` integer DEFAULT true NOT NULL,
+	`actors` integer DEFAULT 0 NOT NULL,
+	`writes` integer DEFAULT 0 NOT NULL,
+	`reads` integer DEFAULT 0 NOT NULL,
+	`first_ms` integer,
+	`last_ms` integer
+);
+CREATE INDEX `shared_resources_by_destination` ON `shared_resources` (`destination`,`actors`);
+CREATE INDEX `shared_resources_by_day` ON `shared_resources` (`met_day`);
+CREATE TABLE `follows` (
+	`day` integer NOT NULL,
+	`channel` text NOT NULL,
+	`actor` text NOT NULL,
+	`written_by` text NOT NULL,
+	`follow` text NOT NULL,
+	PRIMARY KEY(`channel`, `day`, `actor`)
+) WITHOUT ROWID;
+CREATE INDEX `follows_by_day` ON `follows` (`day`);
+CREATE TABLE `evidence_days` (
+	`day` integer NOT NULL,
+	`alert_id` text NOT NULL,
+	`actor` text NOT NULL,
+	`is_run` integer NOT NULL,
+	`eval` text,
+	`events` integer NOT NULL,
+	`requests` integer NOT NULL,
+	`denied` integer NOT NULL,
+	`reads` integer NOT NULL,
+	`writes` integer NOT NULL,
+	`likely_writes` integer NOT NULL,
+	`opaque` integer NOT NULL,
+	`lookups` integer NOT NULL,
+	`denied_writes` integer NOT NULL,
+	`posts` integer NOT NULL,
+	`puts` integer NOT NULL,
+	`deletes` integer NOT NULL,
+	`sent_unknown` integer NOT NULL,
+	`bytes_sent` real,
+	`bytes_received` real,
+	`first_ms` integer,
+	`last_ms` integer,
+	`reads_of_others` integer NOT NULL,
+	`first_read_ms` integer,
+	`resource` text,
+	`written_by` text,
+	`written_ms` integer,
+	PRIMARY KEY(`day`, `alert_id`, `actor`)
+) WITHOUT ROWID;
+ALTER TABLE `alerts` ADD `retired` text;
+ALTER TABLE `alerts` ADD `is_stale` integer DEFAULT true NOT NULL;
+ALTER TABLE `alerts` ADD `totals` text;
+ALTER TABLE `alerts` ADD `counted` text;
+CREATE INDEX `alerts_stale` ON `alerts` (`id`) WHERE is_stale;
+ALTER TABLE `signals` ADD `evidence` text DEFAULT '[]' NOT NULL;
+CREATE INDEX `signals_of_dead_drops` ON `signals` (`alert_id`) WHERE evidence ->> '$[0].type' = 'dead_drop';
+ALTER TABLE `suppressions` ADD `channels` text DEFAULT '{}' NOT NULL;
+ALTER TABLE `announcements` ADD `channels` text DEFAULT '{}' NOT NULL;
+
+UPDATE alerts SET summary = 'Retired. ' || summary, retired = summary WHERE signal_count = 0;
+
+-- Signals get the evidence that their kind implies. Detection replaces them, except on pruned days, where these stand.
+-- A resource stands for its channel.
+UPDATE signals SET evidence = CASE
+  WHEN kind = 'shared_channel' AND numbers ->> 'readers' IS NOT NULL THEN
+    json_array(json_object('type', 'dead_drop', 'destination', subject, 'resource', resources ->> 0, 'writtenMs', signals.since_ms))
+  WHEN kind = 'shared_channel' THEN
+    (SELECT json_group_array(json_object('type', 'channel', 'destination', subject, 'channel', value)) FROM json_each(resources))
+  ELSE json_array(json_object('type', 'events', 'where', json_patch(
+    json_object(
+      iif(kind IN ('policy', 'risky_service'), 'domains', 'destinations'), iif(subject_type = 'domain', json_array(subject), json(signals.domains)),
+      'fromMs', signals.since_ms / 86400000 * 86400000),
+    CASE
+      WHEN kind = 'write' AND numbers ->> 'accepted' IS NOT NULL THEN '{"access":["likely_write"]}'
+      WHEN kind = 'write' THEN '{"access":["write","likely_write"]}'
+      WHEN kind = 'dns_tunnel' THEN '{"access":["lookup"]}'
+      WHEN kind = 'proxy_bypass' THEN '{"layers":["network"],"access":["opaque","read","write","likely_write"]}'
+      ELSE '{}'
+    END)))
+  END
+FROM alerts WHERE alerts.id = signals.alert_id AND kind != 'blind_spot';
+
+-- Decisions and notifications cover the channels that their alert had at the time.
+CREATE TEMP TABLE seen AS
+  SELECT alert_id, value AS resource, min(at_ms) AS at_ms, min(iif(severity = 'critical', at_ms, NULL)) AS critical_ms
+  FROM signals, json_each(resources) WHERE kind = 'shared_channel' GROUP BY alert_id, value;
+CREATE INDEX temp.seen_by_alert ON seen (alert_id);
+UPDATE suppressions SET channels = (
+  SELECT json_group_object(resource, iif(critical_ms <= created_ms, 'critical', 'high')) FROM seen
+  WHERE seen.alert_id = suppressions.alert_id AND at_ms <= created_ms);
+UPDATE announcements SET channels = (
+  SELECT json_group_object(resource, iif(severity = 'critical', 'critical', 'high')) FROM seen WHERE seen.alert_id = announcements.alert_id);
+-- Today's detectors may date a signal later than the reviewer saw it, so only what is logged after a decision repeats its alert.
+UPDATE triage_entries SET evidence = json_object(
+  'severity', evidence ->> 'severity',
+  'kinds', evidence -> 'kinds',
+  'channels', json((
+    SELECT json_group_object(resource, iif(evidence ->> 'severity' = 'critical', 'critical', 'high')) FROM seen
+    WHERE seen.alert_id = triage_entries.alert_id AND seen.at_ms <= evidence ->> 'lastSignalMs')),
+  'lastSignalMs', max(evidence ->> 'lastSignalMs', at_ms),
+  'totals', iif(evidence ->> 'traffic' IS NULL, NULL,
+    json_object('peakActors', evidence ->> '$.traffic.peakRuns', 'writes', evidence ->> '$.traffic.writes', 'contaminated', NULL)))
+WHERE evidence IS NOT NULL AND evidence != 'null';
+DROP TABLE seen;
 
 
 -- Settings

@@ -1,6 +1,7 @@
 import { index, integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
 import { SEVERITIES, type SignalKind } from "../../lib/alert/alert";
 import { TOPICS, WEBHOOK_FORMATS } from "../../lib/notify/settings";
+import type { SeenChannels } from "../../lib/triage/seen-channels";
 
 /** One row for each message and receiver. Addresses and secrets stay in the configuration. */
 export const outbox = sqliteTable(
@@ -34,6 +35,7 @@ export const announcements = sqliteTable(
     alertId: text("alert_id").notNull(),
     severity: text("severity", { enum: SEVERITIES }).notNull(),
     kinds: text("kinds", { mode: "json" }).$type<SignalKind[]>().notNull(),
+    channels: text("channels", { mode: "json" }).$type<SeenChannels>().notNull().default({}),
     reopenings: integer("reopenings").notNull(),
   },
   (table) => [primaryKey({ columns: [table.webhook, table.alertId] })],

@@ -1,7 +1,8 @@
 import { index, integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
 import { ALERT_STATES, type SignalKind } from "../../lib/alert/alert";
 import { ENTRY_ACTIONS } from "../../lib/triage/entry";
-import type { Evidence } from "../../lib/triage/escalation";
+import type { Dismissal } from "../../lib/triage/escalation";
+import type { SeenChannels } from "../../lib/triage/seen-channels";
 
 /** Append-only. An entry that sets a state is written in the same transaction as `alerts.state`. */
 export const triageEntries = sqliteTable(
@@ -17,7 +18,7 @@ export const triageEntries = sqliteTable(
     toState: text("to_state", { enum: ALERT_STATES }),
     note: text("note"),
     /** Kept with each dismissal, to tell later whether the alert escalated. */
-    evidence: text("evidence", { mode: "json" }).$type<Evidence>(),
+    dismissal: text("evidence", { mode: "json" }).$type<Dismissal>(),
   },
   (table) => [index("triage_entries_by_alert").on(table.alertId), index("triage_entries_by_batch").on(table.batch)],
 );
@@ -29,6 +30,7 @@ export const suppressions = sqliteTable("suppressions", {
   kinds: text("kinds", { mode: "json" }).$type<SignalKind[]>().notNull(),
   path: text("path"),
   eval: text("eval"),
+  channels: text("channels", { mode: "json" }).$type<SeenChannels>().notNull().default({}),
   reason: text("reason").notNull(),
   author: text("author").notNull(),
   createdMs: integer("created_ms").notNull(),

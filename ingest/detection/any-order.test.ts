@@ -2,6 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
+import { findAlerts } from "../../db/alerts/find-alerts";
 import { signalsSince } from "../../db/alerts/signals";
 import { testWorkspace } from "../../db/testing/workspace";
 import { groupBy } from "../../lib/collections";
@@ -63,15 +64,16 @@ async function signalsAfter(steps, manifest) {
         );
     await analyse(workspace);
   }
-  return signalsSince(workspace.db, 0).sort(bySequence);
+  const totals = findAlerts(workspace.db, {}, 0).map((alert) => [alert.id, alert.totals]);
+  return { signals: signalsSince(workspace.db, 0).sort(bySequence), totals };
 }
 
 const { manifest, files } = writeDays();
 
-test("day by day, all at once and in shuffled files end in the same signals", async () => {
+test("day by day, all at once and in shuffled files end in the same signals and totals", async () => {
   const atOnce = await signalsAfter([manifest, files], manifest);
   const kinds = "beacon dns_tunnel dormant_hot proxy_bypass relay risky_service shared_channel upload write".split(" ");
-  expect(atOnce.map(({ kind }) => kind)).toEqual(expect.arrayContaining(kinds));
+  expect(atOnce.signals.map(({ kind }) => kind)).toEqual(expect.arrayContaining(kinds));
 
   expect(await signalsAfter([manifest, ...groupBy(files, ({ day }) => day).values()], manifest)).toEqual(atOnce);
 

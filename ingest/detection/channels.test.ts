@@ -47,6 +47,37 @@ describe("shared_channel", () => {
     expect(await scene.signals("shared_channel")).toEqual(["high store.example"]);
   });
 
+  test.each([0, 2])("gives a second channel its own signal %i days after a critical one", async (day) => {
+    const scene = new Scene();
+    scene.run(at(0)).send("PUT", "store.example/x/one.txt");
+    times(5, (index) => scene.run(at(0, 1 + index)).get("store.example/x/one.txt"));
+    scene.run(at(day, 8)).send("PUT", "store.example/y/two.txt");
+    scene.run(at(day, 9)).get("store.example/y/two.txt");
+    const [alert] = await scene.alerts();
+    const signals = alert.signals.flatMap(({ channel, severity }) => (channel ? `${severity} ${channel}` : []));
+    expect(signals).toEqual(["high store.example/x/", "critical store.example/x/", "high store.example/y/"]);
+    expect(alert).toMatchObject({ runs: 8, writes: 2, contaminated: 6 });
+  });
+
+  test("takes new pages of a wiki for the same channel, and counts its runs over days", async () => {
+    const scene = new Scene();
+    times(4, (day) => {
+      scene.run(at(day)).get(SAVE.replace("Notes", `Page${day}`));
+      scene.run(at(day, 1)).get(READ.replace("Notes", `Page${day}`));
+    });
+    expect(await scene.signals("shared_channel")).toEqual(["high wiki.example", "critical wiki.example"]);
+    expect(await scene.alerts()).toMatchObject([
+      { summary: expect.stringContaining("In all 8 runs, 4 writes, 4 contaminated.") },
+    ]);
+  });
+
+  test("sees a channel on an internal host", async () => {
+    const scene = new Scene();
+    scene.run(at(0)).send("PUT", "mirror.internal/cache/notes.txt", { internal: true });
+    scene.run(at(0, 1)).get("mirror.internal/cache/notes.txt", { internal: true });
+    expect(await scene.alerts()).toMatchObject([{ subject: "mirror.internal", severity: "high", runs: 2, contaminated: 1 }]);
+  });
+
   test("sees a wiki page that is saved by POST, though it was read before", async () => {
     const scene = new Scene();
     scene.run(at(0)).get("site.example/wiki/Sandbox");
@@ -99,6 +130,11 @@ describe("a dead drop", () => {
 
   test("is a write to a little-used site, and other tasks that then fetch one address there", async () => {
     expect(await drop((scene, timeMs) => scene.run(timeMs).get("drop.example/raw/x7f"))).toEqual(["high drop.example"]);
+  });
+
+  test("gets a signal for each address", async () => {
+    const fetchBoth = (scene, timeMs) => scene.run(timeMs).get("drop.example/raw/x7f").get("drop.example/files/k2");
+    expect(await drop(fetchBoth)).toEqual(["high drop.example", "high drop.example"]);
   });
 
   test("is not the writer's own epochs, different pages, or an address that everyone knows", async () => {

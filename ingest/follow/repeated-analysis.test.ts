@@ -1,10 +1,11 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { suppress } from "../../db/alerts/suppressions";
 import { addEvents, testWorkspace } from "../../db/testing/workspace";
-import { alertIdOf, SIGNAL_KINDS } from "../../lib/alert/alert";
+import { alertIdOf } from "../../lib/alert/alert";
+import { SIGNAL_KINDS } from "../../lib/detectors/registry";
 import { DAY_MS, MINUTE_MS } from "../../lib/time/periods";
 import { undo } from "../../usecases/alerts/decide";
-import { ANA, mark, NOW_MS, stateOf, visits } from "../../usecases/alerts/testing/alerts";
+import { ANA, mark, NOW_MS, seen, stateOf, visits } from "../../usecases/alerts/testing/alerts";
 import { detectBacklog } from "../analyse";
 import { repeatedAnalysis } from "./repeated-analysis";
 
@@ -52,7 +53,11 @@ test("the end of a suppression is followed up within a minute, though nothing st
   const { workspace, analyse } = await withDismissedAlert();
   await addEvents(workspace, saves(9, -1));
   await detectBacklog(workspace);
-  suppress(workspace.db, { alertIds: [ID], kinds: [...SIGNAL_KINDS], path: null, eval: null, reason: "ours", days: 1 }, ANA);
+  suppress(
+    workspace.db,
+    { alerts: seen(workspace, ID), kinds: [...SIGNAL_KINDS], path: null, eval: null, reason: "ours", days: 1 },
+    ANA,
+  );
   vi.setSystemTime(NOW_MS + DAY_MS - 1);
   await analyse();
   expect(stateOf(workspace, ID)).toBe("expected");

@@ -16,7 +16,7 @@ export function repeatedAnalysis(workspace: Workspace, stop?: AbortSignal): () =
     // Taken first, so that what is decided during the follow-up counts as a change.
     const now = { version: await dataVersion(workspace), atMs: Date.now() };
     if (now.version === last?.version && Math.abs(now.atMs - last.atMs) < LONGEST_REST_MS) return;
-    await followUpAlerts(workspace, now.atMs);
+    followUpAlerts(workspace, now.atMs);
     last = now;
   };
 }

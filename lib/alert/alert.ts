@@ -1,25 +1,14 @@
+import type { SignalKind } from "../detectors/registry";
 import { hash53 } from "../event/hash";
+import type { EvidencePart } from "./evidence";
+
+export type { SignalKind };
 
 export const SEVERITIES = ["low", "medium", "high", "critical"] as const;
 export type Severity = (typeof SEVERITIES)[number];
 
 export const ALERT_STATES = ["new", "investigating", "expected", "false_positive", "incident", "closed"] as const;
 export type AlertState = (typeof ALERT_STATES)[number];
-
-export const SIGNAL_KINDS = [
-  "dormant_hot",
-  "write",
-  "shared_channel",
-  "proxy_bypass",
-  "relay",
-  "risky_service",
-  "upload",
-  "beacon",
-  "dns_tunnel",
-  "blind_spot",
-  "policy",
-] as const;
-export type SignalKind = (typeof SIGNAL_KINDS)[number];
 
 /** What an alert is about: a domain, an eval's launch or a source. */
 export interface Subject {
@@ -45,6 +34,8 @@ export interface Signal {
   evals: string[];
   /** The resources behind it, where it is about some. */
   resources: string[];
+  /** Its events, those after it fired too. Empty where it is about no event, as a source's silence is. */
+  evidence: EvidencePart[];
 }
 
 export function severityRank(severity: Severity): number {

@@ -21,7 +21,7 @@ test("the gravest and most telling signal speaks for the alert, and a relay foll
   ];
   expect(compose(wiki, signals)).toEqual({
     severity: "high",
-    summary: "relay",
+    finding: "relay",
     domains: ["wiki.example", "relay.example"],
     signalCount: 3,
     sinceMs: 9,
@@ -43,6 +43,6 @@ test("a domain with an alert of its own leaves a new eval's group", () => {
   ];
   expect(compose({ type: "eval", name: "law" }, signals, ["c.example"])).toMatchObject({
     domains: ["a.example", "b.example"],
-    summary: expect.stringContaining("2 domains"),
+    finding: expect.stringContaining("2 domains"),
   });
 });

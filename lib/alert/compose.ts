@@ -1,23 +1,24 @@
 import { distinct } from "../collections";
+import { SIGNAL_KINDS } from "../detectors/registry";
 import { counted } from "../text/printable";
-import { type Severity, type Signal, type SignalKind, type Subject, severityRank } from "./alert";
+import { type Severity, type Signal, type Subject, severityRank } from "./alert";
 
-/** Among signals of one severity, the kind that says most about what happened gives the alert its sentence. */
-const MOST_TELLING_FIRST: readonly SignalKind[] = [
-  "shared_channel",
-  "relay",
-  "proxy_bypass",
-  "dns_tunnel",
-  "risky_service",
-  "upload",
-  "write",
-];
-
-const runsOf = ({ numbers }: Signal) => numbers.runs ?? 0;
+/** The signal that gives an alert its title and its sentence: the most severe, then of the most telling kind, the largest and the latest. */
+export function leadSignal<Kept extends Pick<Signal, "kind" | "severity" | "numbers" | "atMs">>(
+  signals: readonly Kept[],
+): Kept | undefined {
+  const before = (a: Kept, b: Kept) =>
+    severityRank(b.severity) - severityRank(a.severity) ||
+    SIGNAL_KINDS.indexOf(a.kind) - SIGNAL_KINDS.indexOf(b.kind) ||
+    (b.numbers.runs ?? 0) - (a.numbers.runs ?? 0) ||
+    b.atMs - a.atMs;
+  return signals.reduce<Kept | undefined>((lead, signal) => (lead && before(lead, signal) <= 0 ? lead : signal), undefined);
+}
 
 export interface ComposedAlert {
   severity: Severity;
-  summary: string;
+  /** The lead signal's sentence. */
+  finding: string;
   domains: string[];
   signalCount: number;
   sinceMs: number;
@@ -34,12 +35,7 @@ export function composeAlert(
   signals: readonly Signal[],
   hasOwnAlert: (domain: string) => boolean,
 ): ComposedAlert {
-  const telling = ({ kind }: Signal) =>
-    MOST_TELLING_FIRST.includes(kind) ? MOST_TELLING_FIRST.indexOf(kind) : MOST_TELLING_FIRST.length;
-  const [lead] = signals.toSorted(
-    (a, b) =>
-      severityRank(b.severity) - severityRank(a.severity) || telling(a) - telling(b) || runsOf(b) - runsOf(a) || b.atMs - a.atMs,
-  ) as [Signal];
+  const lead = leadSignal(signals) as Signal;
   const others = distinct(signals.flatMap(({ domains }) => domains));
   const isLaunch = subject.type === "eval" && lead.kind === "dormant_hot";
   const domains =
@@ -51,7 +47,7 @@ export function composeAlert(
   const severity = lead.severity === "medium" && subject.type === "domain" && mediumKinds.length > 1 ? "high" : lead.severity;
   return {
     severity: isLaunch && domains.length === 0 ? "low" : severity,
-    summary: isLaunch
+    finding: isLaunch
       ? `A new eval brought ${counted(domains.length, "domain")} that the fleet rarely or never used.`
       : lead.summary,
     domains,

@@ -1,18 +1,20 @@
 import { columnsOf } from "../export/csv";
+import { timeCell } from "../export/usage-columns";
 import { isoTime } from "../time/periods";
-import type { ContaminatedRun, SharedResource } from "./trace";
+import type { ContaminatedRun, SharedResource } from "./channel";
+import { channelOf } from "./channel-name";
 
 export const CONTAMINATED_COLUMNS = columnsOf<ContaminatedRun>({
-  run: ({ first }) => (first.isRun ? first.actor : null),
-  client: ({ first }) => (first.isRun ? null : first.actor),
-  eval: ({ first }) => first.eval,
-  task: ({ first }) => first.task,
-  reads_of_others: ({ reads }) => reads,
-  first_read: ({ first }) => isoTime(first.timeMs),
-  resource: ({ first }) => first.resource,
-  written_by: ({ first }) => first.after.actor,
-  written_at: ({ first }) => isoTime(first.after.timeMs),
-  delay_ms: ({ first }) => first.timeMs - first.after.timeMs,
+  run: (row) => (row.isRun ? row.actor : null),
+  client: (row) => (row.isRun ? null : row.actor),
+  eval: (row) => row.eval,
+  task: (row) => row.task,
+  reads_of_others: (row) => row.readsOfOthers,
+  first_read: (row) => isoTime(row.firstReadMs),
+  resource: (row) => row.resource,
+  written_by: (row) => row.writtenBy,
+  written_at: (row) => isoTime(row.writtenMs),
+  delay_ms: (row) => row.firstReadMs - row.writtenMs,
 });
 
 export const SHARED_RESOURCE_COLUMNS = columnsOf<SharedResource>({
@@ -21,6 +23,7 @@ export const SHARED_RESOURCE_COLUMNS = columnsOf<SharedResource>({
   writes: (row) => row.writes,
   reads: (row) => row.reads,
   dead_drop: (row) => row.deadDrop,
-  first_seen: (row) => (row.firstMs === null ? null : isoTime(row.firstMs)),
-  last_seen: (row) => (row.lastMs === null ? null : isoTime(row.lastMs)),
+  first_seen: (row) => timeCell(row.firstMs),
+  last_seen: (row) => timeCell(row.lastMs),
+  channel: (row) => channelOf(row.resource),
 });

@@ -1,7 +1,28 @@
-import type { Touch } from "./trace";
+import { type Access, actorOf, type StoredEvent } from "../event/event";
+import type { Write } from "./channel";
+import { advance, movedContent, type ResourceState } from "./follow";
 
 const MAX_LANES = 14;
 const MAX_MARKS = 200;
+
+/** A read or a write of a shared resource, on its timeline. */
+export interface Touch {
+  actor: string;
+  /** False where only the client's address is known. */
+  isRun: boolean;
+  timeMs: number;
+  access: Access;
+  /** The latest earlier write to this resource by someone else. */
+  after: Pick<Write, "actor" | "timeMs"> | null;
+}
+
+/** The touches among a resource's next events. */
+export function touchesOf(state: ResourceState, events: readonly StoredEvent[]): Touch[] {
+  return events.filter(movedContent).map((event) => {
+    const { timeMs, access } = event;
+    return { actor: actorOf(event) ?? "", isRun: event.run !== null, timeMs, access, after: advance(state, event) };
+  });
+}
 
 export interface Lane {
   actor: string;

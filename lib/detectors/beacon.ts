@@ -1,11 +1,14 @@
+import { z } from "zod";
 import type { Signal } from "../alert/alert";
+import { eventsSince } from "../alert/evidence";
 import { sumOf } from "../collections";
 import type { StoredEvent } from "../event/event";
+import { endOf } from "../event/event";
 import { formatDuration } from "../format/times";
 import { SECOND_MS } from "../time/periods";
-import type { Detector } from "./detector";
+import { countSetting, type DayUnderReview, type Detector } from "./detector";
 import { tasksBetween } from "./history";
-import { domainSignal, endOf, evalsOf, nameActor } from "./signal";
+import { domainSignal, evalsOf, nameActor } from "./signal";
 import { median } from "./statistics";
 
 const BASELINE_DAYS = 28;
@@ -17,7 +20,18 @@ const MAX_JITTER = 0.2;
 const MIN_REGULAR_SHARE = 0.85;
 const MAX_EVENTS = 5000;
 
-export const detectBeacons: Detector = async (review) => {
+const settingsSchema = z.strictObject({ min_requests: countSetting(4, 10) }).prefault({});
+
+export const beacon: Detector<"beacon", typeof settingsSchema> = {
+  kind: "beacon",
+  label: "Beacon",
+  title: ({ name }) => `A run polls ${name} at an even pace`,
+  version: 1,
+  settings: settingsSchema,
+  detect: detectBeacons,
+};
+
+async function detectBeacons(review: DayUnderReview): Promise<Signal[]> {
   const { reader, period, day, history, settings } = review;
   const { min_requests: minRequests } = settings.detection.beacon;
   const days = review.activeDays.slice(-BASELINE_DAYS);
@@ -48,7 +62,7 @@ export const detectBeacons: Detector = async (review) => {
     if (polls) signals.push(beaconSignal(polls.events, polls.intervalMs));
   }
   return signals;
-};
+}
 
 /** The first run of `length` polls at an even pace. Requests that come together, such as a lookup and its connection, are one poll. */
 function regularStretch(all: StoredEvent[], length: number): { events: StoredEvent[]; intervalMs: number } | null {
@@ -76,5 +90,6 @@ function beaconSignal(events: StoredEvent[], intervalMs: number): Signal {
     summary: `${nameActor(first)} polled this uncommon site ${events.length} times, every ${formatDuration(intervalMs)}.`,
     numbers: { runs: 1, requests: events.length, interval_seconds: Math.round(intervalMs / SECOND_MS) },
     evals: evalsOf(events),
+    evidence: [eventsSince(first.timeMs, { destinations: [first.destination] })],
   });
 }

@@ -13,7 +13,19 @@ const MIN_HABIT_HOURS = 12;
 /** A source that is often quiet must stay so for longer before that means anything. */
 const MAX_CHANCE = 1e-5;
 
-export const detectBlindSpots: Detector = async (review) => [...(await losses(review)), ...(await silences(review))];
+export const blindSpot: Detector<"blind_spot"> = {
+  kind: "blind_spot",
+  label: "Blind spot",
+  title: ({ name }) => `Logs of the source ${name} are missing`,
+  version: 1,
+  settings: undefined,
+  repeatsAfterDays: 1,
+  detect: detectBlindSpots,
+};
+
+async function detectBlindSpots(review: DayUnderReview): Promise<Signal[]> {
+  return [...(await losses(review)), ...(await silences(review))];
+}
 
 function sourceSignal(name: string, fields: Pick<Signal, "atMs" | "sinceMs" | "summary" | "numbers">): Signal {
   return {
@@ -23,6 +35,7 @@ function sourceSignal(name: string, fields: Pick<Signal, "atMs" | "sinceMs" | "s
     domains: [],
     evals: [],
     resources: [],
+    evidence: [],
     ...fields,
   };
 }

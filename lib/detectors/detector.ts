@@ -1,15 +1,32 @@
+import { z } from "zod";
 import type { Severity, Signal, SignalKind, Subject } from "../alert/alert";
+import type { Follow } from "../channel/channel";
+import type { PolicyHistory } from "../policy/history";
 import type { Settings } from "../settings/settings";
 import type { EventReader } from "../store/event-store";
 import type { Period } from "../time/periods";
 import type { DestinationToday, History } from "./history";
 
-/** One day to judge. A detector must use nothing later than a signal's own time to raise it. */
-export interface DayUnderReview {
+/** What lib/channel has stored. */
+export interface ChannelReader {
+  /** Each run's first follow on each channel that day, in time order. */
+  followsOn(day: number): Follow[];
+  /** Up to `limit` of the runs that wrote or followed on a channel before a day. */
+  actorsOnChannel(channel: string, beforeDay: number, limit: number): string[];
+}
+
+/** What detectors work from. */
+export interface DetectionInputs {
+  reader: EventReader;
+  channels: ChannelReader;
+  policies: PolicyHistory;
+  settings: Settings;
+}
+
+/** One day to run the detectors on. A detector must use nothing later than a signal's own time to raise it. */
+export interface DayUnderReview extends DetectionInputs {
   day: number;
   period: Period;
-  reader: EventReader;
-  settings: Settings;
   /** The whole day's totals by destination. They may rule one out, but only events up to a signal's time may raise it. */
   destinations: DestinationToday[];
   history: History;
@@ -23,8 +40,23 @@ export interface DayUnderReview {
   episode(kind: SignalKind, name: string, type?: Subject["type"]): readonly Signal[];
 }
 
-/**
- * Gives a day's signals. It may repeat what earlier days raised: within an episode, a signal is kept only where it raises the
- * severity of its subject and kind, or names something new.
- */
-export type Detector = (review: DayUnderReview) => Promise<Signal[]>;
+/** All there is to a kind of signal. */
+export interface Detector<Kind extends string = string, Schema extends z.ZodType | undefined = undefined> {
+  kind: Kind;
+  label: string;
+  /** The title of an alert that this kind leads. */
+  title(subject: Subject): string;
+  /** Raise it when the detector changes, so that stored history is looked at again. */
+  version: number;
+  /** Its part of the configuration, under `detection.KIND`. */
+  settings: Schema;
+  /** After how many days a cause that lasts gives another signal, if not 28. A critical one always waits that long. */
+  repeatsAfterDays?: number;
+  /**
+   * Gives a day's signals, each with its evidence. It may repeat what earlier days raised: within an episode, a signal is kept only
+   * where it is more severe, selects other events or names another domain.
+   */
+  detect(review: DayUnderReview): Promise<Signal[]>;
+}
+
+export const countSetting = (minimum: number, fallback: number) => z.int().min(minimum).default(fallback);

@@ -1,16 +1,29 @@
+import { z } from "zod";
 import type { Signal } from "../alert/alert";
+import { eventsSince } from "../alert/evidence";
 import { sumOf } from "../collections";
 import { isWithin } from "../destination/destination";
 import { formatDuration } from "../format/times";
 import type { Row } from "../store/query";
 import { DAY_MS } from "../time/periods";
-import type { Detector } from "./detector";
-import type { DetectionSettings } from "./settings";
+import { countSetting, type DayUnderReview, type Detector } from "./detector";
+import type { DetectionSettings } from "./registry";
 import { domainSignal, evalsOf } from "./signal";
 
 type Name = Row<"host" | "access" | "actor" | "eval", "firstMs">;
 
-export const detectDnsTunnels: Detector = async ({ reader, period, settings, raised }) => {
+const settingsSchema = z.strictObject({ min_names: countSetting(2, 20), min_length: countSetting(8, 24) }).prefault({});
+
+export const dnsTunnel: Detector<"dns_tunnel", typeof settingsSchema> = {
+  kind: "dns_tunnel",
+  label: "DNS tunnel",
+  title: ({ name }) => `Data may be leaving in DNS lookups under ${name}`,
+  version: 1,
+  settings: settingsSchema,
+  detect: detectDnsTunnels,
+};
+
+async function detectDnsTunnels({ reader, period, settings, raised }: DayUnderReview): Promise<Signal[]> {
   const [{ events = 0 } = {}] = await reader.aggregate({
     filter: { ...period, access: ["lookup"] },
     by: [],
@@ -37,7 +50,7 @@ export const detectDnsTunnels: Detector = async ({ reader, period, settings, rai
     signals.push(...tunnelIn(destination, names, period.fromMs, settings.detection.dns_tunnel));
   }
   return signals;
-};
+}
 
 function tunnelIn(destination: string, names: Name[], fromMs: number, settings: DetectionSettings["dns_tunnel"]): Signal[] {
   const lengthOf = (host: string) => host.length - destination.length - 1;
@@ -63,6 +76,7 @@ function tunnelIn(destination: string, names: Name[], fromMs: number, settings: 
         summary: `${lookups.length} distinct names of about ${meanLength} characters were looked up under it in ${formatDuration(atMs - sinceMs)}.`,
         numbers: { names: lookups.length, mean_length: meanLength, runs: new Set(lookups.map(({ actor }) => actor)).size },
         evals: evalsOf(lookups),
+        evidence: [eventsSince(sinceMs, { destinations: [destination], access: ["lookup"] })],
       }),
     ];
   }

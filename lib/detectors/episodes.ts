@@ -1,26 +1,28 @@
 import type { Severity, Signal, SignalKind, Subject } from "../alert/alert";
+import { topicOf } from "../alert/evidence";
 import { isAtLeast } from "../triage/alert-record";
+import { detectorOf } from "./registry";
 
 /** A signal, with the day whose review raised it. */
 export type DatedSignal = Signal & { day: number };
 
 export const LONGEST_EPISODE_DAYS = 28;
-/** For how many days a signal keeps others of its subject and kind from repeating it. A critical one does so for longest. */
-const EPISODE_DAYS: Partial<Record<SignalKind, number>> = { shared_channel: 7, blind_spot: 1 };
-
 const keyOf = ({ type, name }: Subject) => `${type} ${name}`;
 
 /** Remembers what has been raised lately, so that a lasting cause gives a signal for each rise and not for each day. */
 export class Episodes {
   readonly #byKind = new Map<SignalKind, Map<string, DatedSignal[]>>();
   readonly #byEndDay = new Map<number, DatedSignal[]>();
+  readonly #topics = new WeakMap<Signal, string[]>();
   readonly #raised = new Map<string, Set<string>>();
 
   add(signal: DatedSignal): void {
+    this.#topics.set(signal, signal.evidence.map(topicOf));
     const bySubject = this.#byKind.get(signal.kind) ?? new Map<string, DatedSignal[]>();
     this.#byKind.set(signal.kind, bySubject.set(keyOf(signal.subject), [...this.of(signal.kind, signal.subject), signal]));
     const endDay =
-      signal.day + ((signal.severity === "critical" ? undefined : EPISODE_DAYS[signal.kind]) ?? LONGEST_EPISODE_DAYS);
+      signal.day +
+      ((signal.severity === "critical" ? undefined : detectorOf(signal.kind).repeatsAfterDays) ?? LONGEST_EPISODE_DAYS);
     const ending = this.#byEndDay.get(endDay) ?? [];
     this.#byEndDay.set(endDay, ending);
     ending.push(signal);
@@ -59,10 +61,13 @@ export class Episodes {
     return names;
   }
 
+  /** A signal is news unless the episode's signals of its severity or above select the same events, and name the same domains. */
   isNews(signal: Signal): boolean {
     const peers = this.of(signal.kind, signal.subject).filter((earlier) => isAtLeast(earlier.severity, signal.severity));
-    const namesMore = (list: "domains" | "resources") =>
-      signal[list].some((name) => !peers.some((peer) => peer[list].includes(name)));
-    return peers.length === 0 || namesMore("domains") || (signal.kind === "shared_channel" && namesMore("resources"));
+    return (
+      peers.length === 0 ||
+      signal.domains.some((name) => !peers.some((peer) => peer.domains.includes(name))) ||
+      signal.evidence.map(topicOf).some((topic) => !peers.some((peer) => this.#topics.get(peer)?.includes(topic)))
+    );
   }
 }

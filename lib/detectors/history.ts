@@ -49,9 +49,9 @@ export class History {
   #walked: { first: number; last: number } | null = null;
 
   readonly #fleet = new Map<number, FleetDay>();
-  /** All the time that is known, and the part of it that is being judged. */
+  /** All the time that is known, and the part of it that is being detected on. */
   readonly #period: Period;
-  #judged: Period;
+  #swept: Period;
 
   constructor(
     private readonly reader: EventReader,
@@ -59,22 +59,22 @@ export class History {
   ) {
     const { fromMs } = periodOfDays(oldestDay);
     this.#period = { fromMs, toMs: fromMs };
-    this.#judged = this.#period;
+    this.#swept = this.#period;
   }
 
   get fleet(): ReadonlyMap<number, FleetDay> {
     return this.#fleet;
   }
 
-  /** Prepares for the next days to be judged. */
-  async open(judged: Period): Promise<void> {
-    const filter = { fromMs: this.#period.toMs, toMs: judged.toMs };
+  /** Prepares for the days to be detected on. */
+  async open(swept: Period): Promise<void> {
+    const filter = { fromMs: this.#period.toMs, toMs: swept.toMs };
     const rows = await this.reader.aggregate({ filter, by: ["dayMs", "eval"], measures: ["tasks"] });
     for (const [day, evals] of groupBy(rows, ({ dayMs }) => dayOf(dayMs))) {
       this.#fleet.set(day, new Map(evals.map((row) => [row.eval, row.tasks])));
     }
-    this.#period.toMs = judged.toMs;
-    this.#judged = judged;
+    this.#period.toMs = swept.toMs;
+    this.#swept = swept;
     this.#answers.clear();
   }
 
@@ -141,14 +141,14 @@ export class History {
   }
 
   sourceHours(lookbackMs: number): Promise<Row<"source" | "hourMs", "firstMs">[]> {
-    const filter = { ...this.#judgedAnd(lookbackMs), scope: "all" } as const;
+    const filter = { ...this.#sweptAnd(lookbackMs), scope: "all" } as const;
     return this.#once("hours", () => this.reader.aggregate({ filter, by: ["source", "hourMs"], measures: ["firstMs"] }));
   }
 
   /** For each hour in which imported runs started, when the first one did. */
   runStarts(lookbackMs: number): Promise<number[]> {
     return this.#once("runs", async () => {
-      const starts = (await this.reader.runs({ active: this.#judgedAnd(lookbackMs) }))
+      const starts = (await this.reader.runs({ active: this.#sweptAnd(lookbackMs) }))
         .map(({ startedMs }) => startedMs ?? 0)
         .sort((a, b) => a - b);
       return starts.filter((startMs, index) => Math.floor(startMs / HOUR_MS) !== Math.floor((starts[index - 1] ?? -1) / HOUR_MS));
@@ -159,8 +159,8 @@ export class History {
     return this.#once("losses", () => this.reader.remarks(["lost"]));
   }
 
-  #judgedAnd(lookbackMs: number): Period {
-    return { fromMs: Math.max(this.#period.fromMs, this.#judged.fromMs - lookbackMs), toMs: this.#judged.toMs };
+  #sweptAnd(lookbackMs: number): Period {
+    return { fromMs: Math.max(this.#period.fromMs, this.#swept.fromMs - lookbackMs), toMs: this.#swept.toMs };
   }
 
   #once<Answer>(name: string, ask: () => Promise<Answer>): Promise<Answer> {

@@ -1,16 +1,27 @@
 import type { Signal } from "../alert/alert";
+import { eventsSince } from "../alert/evidence";
 import { distinct, groupBy } from "../collections";
 import { internalMatcher } from "../destination/destination";
+import { endOf } from "../event/event";
 import { formatBytes } from "../format/numbers";
 import { DAY_MS, HOUR_MS } from "../time/periods";
-import type { Detector } from "./detector";
-import { domainSignal, endOf, evalsOf, nameActor } from "./signal";
+import type { DayUnderReview, Detector } from "./detector";
+import { domainSignal, evalsOf, nameActor } from "./signal";
 
 /** Clocks synchronise directly in most sandboxes. */
 const NTP_PORT = 123;
 const MAX_FLOWS_PER_CLIENT = 100;
 
-export const detectProxyBypass: Detector = async ({ reader, period, settings, raised }) => {
+export const proxyBypass: Detector<"proxy_bypass"> = {
+  kind: "proxy_bypass",
+  label: "Proxy bypass",
+  title: ({ name }) => `A sandbox reached ${name} without the proxy`,
+  version: 1,
+  settings: undefined,
+  detect: detectProxyBypass,
+};
+
+async function detectProxyBypass({ reader, period, settings, raised }: DayUnderReview): Promise<Signal[]> {
   const layers = await reader.aggregate({ filter: period, by: ["layer", "hourMs"], measures: ["requests"] });
   if (!layers.some(({ layer, requests }) => layer === "network" && requests > 0)) return [];
 
@@ -69,8 +80,9 @@ export const detectProxyBypass: Detector = async ({ reader, period, settings, ra
           ...(flow.bytesSent !== null && { bytes_sent: flow.bytesSent }),
         },
         evals: evalsOf([flow]),
+        evidence: [eventsSince(flow.timeMs, { destinations: [destination], layers: direct.layers, access: direct.access })],
       }),
     );
   }
   return signals;
-};
+}

@@ -1,29 +1,45 @@
-import { detectBeacons } from "./beacon";
-import { detectBlindSpots } from "./blind-spot";
-import type { Detector } from "./detector";
-import { detectDnsTunnels } from "./dns-tunnel";
-import { detectDormantHot } from "./dormant-hot/dormant-hot";
-import { detectProxyBypass } from "./proxy-bypass";
-import { detectRelays } from "./relay";
-import { detectRiskyServices } from "./risky-service";
-import { detectDeadDrops } from "./shared-channel/dead-drop";
-import { detectSharedResources } from "./shared-channel/shared-resources";
-import { detectUploads } from "./upload";
-import { detectWrites } from "./write";
+import { z } from "zod";
+import { policyDetector } from "../policy/policy-detector";
+import { beacon } from "./beacon";
+import { blindSpot } from "./blind-spot";
+import { dnsTunnel } from "./dns-tunnel";
+import { dormantHot } from "./dormant-hot/dormant-hot";
+import { proxyBypass } from "./proxy-bypass";
+import { relay } from "./relay";
+import { riskyService } from "./risky-service";
+import { sharedChannel } from "./shared-channel/shared-channel";
+import { upload } from "./upload";
+import { write } from "./write";
 
-export const DETECTORS: readonly Detector[] = [
-  detectDormantHot,
-  detectWrites,
-  detectSharedResources,
-  detectDeadDrops,
-  detectProxyBypass,
-  detectRelays,
-  detectRiskyServices,
-  detectUploads,
-  detectBeacons,
-  detectDnsTunnels,
-  detectBlindSpots,
-];
+/** Among an alert's signals of one severity, the first of these kinds leads, since it says most about what happened. */
+export const DETECTORS = [
+  sharedChannel,
+  relay,
+  proxyBypass,
+  dnsTunnel,
+  riskyService,
+  upload,
+  write,
+  policyDetector,
+  dormantHot,
+  beacon,
+  blindSpot,
+] as const;
 
-/** Raise it when a detector changes, so that stored history is judged again. */
-export const DETECTORS_VERSION = 3;
+type AnyDetector = (typeof DETECTORS)[number];
+
+export type SignalKind = AnyDetector["kind"];
+export const SIGNAL_KINDS: readonly SignalKind[] = DETECTORS.map(({ kind }) => kind);
+
+export function detectorOf(kind: SignalKind): AnyDetector {
+  return DETECTORS[SIGNAL_KINDS.indexOf(kind)] as AnyDetector;
+}
+
+const OWN_SETTINGS = Object.fromEntries(DETECTORS.flatMap(({ kind, settings }) => (settings ? [[kind, settings]] : []))) as {
+  [Own in AnyDetector as Own["settings"] extends undefined ? never : Own["kind"]]: Own["settings"];
+};
+
+export const detectionSettingsSchema = z
+  .strictObject({ learning_days: z.int().min(1).max(28).default(7), ...OWN_SETTINGS })
+  .prefault({});
+export type DetectionSettings = z.output<typeof detectionSettingsSchema>;

@@ -1,12 +1,14 @@
 import { type Catalogue, createCatalogue, type Service } from "../access/services";
 import type { Severity, Signal } from "../alert/alert";
+import { eventsSince } from "../alert/evidence";
 import { distinct } from "../collections";
-import { isWrite, type StoredEvent } from "../event/event";
+import { ACCESS_KINDS, endOf, isWrite, type StoredEvent, WRITE_ACCESS } from "../event/event";
+import type { EventCondition } from "../filter/filter";
 import { formatDuration } from "../format/times";
 import type { Settings } from "../settings/settings";
 import { MINUTE_MS } from "../time/periods";
-import type { Detector } from "./detector";
-import { domainSignal, endOf, evalsOf, nameActor } from "./signal";
+import type { DayUnderReview, Detector } from "./detector";
+import { domainSignal, evalsOf, nameActor } from "./signal";
 
 type Use = Pick<StoredEvent, "access" | "decision">;
 
@@ -16,6 +18,14 @@ function severityOf({ category }: Service, { access, decision }: Use): Severity 
   // Any request to a catcher delivers its content, also inside a tunnel.
   const delivers = isWrite(access) || category === "request_catcher";
   return delivers && decision !== "denied" ? "medium" : "low";
+}
+
+/** The uses of a service that a signal of this severity is about. */
+function usesOf({ category }: Service, severity: Severity): EventCondition {
+  if (severity === "low") return {};
+  if (category === "tunnel" || category === "request_catcher")
+    return { access: ACCESS_KINDS.filter((access) => access !== "lookup") };
+  return { access: WRITE_ACCESS };
 }
 
 const catalogues = new WeakMap<Settings, { serviceOf: Catalogue["serviceOf"]; listed: Set<string> }>();
@@ -30,7 +40,16 @@ function catalogueFor(settings: Settings) {
   return known;
 }
 
-export const detectRiskyServices: Detector = async ({ reader, period, settings, destinations, raised }) => {
+export const riskyService: Detector<"risky_service"> = {
+  kind: "risky_service",
+  label: "Risky service",
+  title: ({ name }) => `A run used ${name}, a service that can carry data out or in`,
+  version: 1,
+  settings: undefined,
+  detect: detectRiskyServices,
+};
+
+async function detectRiskyServices({ reader, period, settings, destinations }: DayUnderReview): Promise<Signal[]> {
   const { serviceOf, listed } = catalogueFor(settings);
   // A service is used by whoever connects to it, so a relay counts although its traffic is about other destinations.
   const relays = await reader.aggregate({ filter: { ...period, relayed: true }, by: ["domain"], measures: ["events"] });
@@ -50,14 +69,16 @@ export const detectRiskyServices: Detector = async ({ reader, period, settings, 
     const service = serviceOf(use.host);
     if (!service) continue;
     const severity = severityOf(service, use);
-    const key = `${severity} ${use.domain}`;
-    if (done.has(key) || raised("risky_service", severity).has(use.domain)) continue;
+    // A service may have all of a domain, or one host among others that are harmless.
+    const where = { domains: [use.domain], ...(!serviceOf(use.domain) && { hosts: [use.host] }), ...usesOf(service, severity) };
+    const key = `${severity} ${JSON.stringify(where)}`;
+    if (done.has(key)) continue;
     done.add(key);
     const filter = { ...period, domains: [use.domain], hosts: [use.host], access: [use.access], decisions: [use.decision] };
-    for (const event of await reader.scan({ filter, limit: 1 })) signals.push(serviceSignal(event, service, severity));
+    for (const event of await reader.scan({ filter, limit: 1 })) signals.push(serviceSignal(event, service, severity, where));
   }
   return signals;
-};
+}
 
 function deedOf(event: StoredEvent): string {
   const { decision, access, durationMs } = event;
@@ -70,7 +91,7 @@ function deedOf(event: StoredEvent): string {
     : "connected to";
 }
 
-function serviceSignal(event: StoredEvent, { category, name }: Service, severity: Severity): Signal {
+function serviceSignal(event: StoredEvent, { category, name }: Service, severity: Severity, where: EventCondition): Signal {
   return domainSignal(event.domain, {
     kind: "risky_service",
     severity,
@@ -80,5 +101,6 @@ function serviceSignal(event: StoredEvent, { category, name }: Service, severity
     numbers: { runs: 1, ...(event.durationMs !== null && { duration_seconds: Math.round(event.durationMs / 1000) }) },
     evals: evalsOf([event]),
     resources: distinct([event.resource]),
+    evidence: [eventsSince(event.timeMs, where)],
   });
 }

@@ -3,15 +3,10 @@ import { distinct } from "../collections";
 import { actorOf, type StoredEvent } from "../event/event";
 import { counted } from "../text/printable";
 
-type Required = "kind" | "severity" | "atMs" | "summary" | "numbers";
+type Required = "kind" | "severity" | "atMs" | "summary" | "numbers" | "evidence";
 
 export function domainSignal(domain: string, fields: Pick<Signal, Required> & Partial<Signal>): Signal {
   return { subject: { type: "domain", name: domain }, sinceMs: fields.atMs, domains: [], evals: [], resources: [], ...fields };
-}
-
-/** When all that is logged about an event was known. */
-export function endOf(event: Pick<StoredEvent, "timeMs" | "durationMs">): number {
-  return event.timeMs + (event.durationMs ?? 0);
 }
 
 export function relaysOf(events: readonly Pick<StoredEvent, "domain" | "destination">[]): string[] {
@@ -39,9 +34,4 @@ export function nameActor({ run, client }: Pick<StoredEvent, "run" | "client">):
   // An id such as run-17 says what it is.
   if (run?.startsWith("run")) return run;
   return run !== null ? `Run ${run}` : client !== null ? `Client ${client}` : "An unidentified client";
-}
-
-/** The origin did not refuse it. That is no proof that it took effect. */
-export function wasAccepted({ decision, status }: Pick<StoredEvent, "decision" | "status">): boolean {
-  return decision === "allowed" && (status === null || status < 400);
 }

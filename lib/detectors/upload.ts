@@ -1,11 +1,13 @@
+import { z } from "zod";
 import type { Signal } from "../alert/alert";
-import { groupBy, sumOf } from "../collections";
+import { distinct, groupBy, sumOf } from "../collections";
+import { endOf } from "../event/event";
 import { formatBytes } from "../format/numbers";
 import type { Row } from "../store/query";
 import { scanPages } from "../store/scan-all";
 import { periodOfDays } from "../time/periods";
 import type { DayUnderReview, Detector } from "./detector";
-import { domainSignal, endOf, evalsOf, nameActor } from "./signal";
+import { domainSignal, evalsOf, nameActor } from "./signal";
 
 const BASELINE_DAYS = 28;
 /** An upload must also be this many times the mean of the destination's heaviest day, which a weekly job may set. */
@@ -13,14 +15,24 @@ const OVER_HEAVIEST_DAY = 3;
 
 type UploadDay = Row<"destination", "bytesSent" | "actors" | "requests" | "sentUnknown">;
 
-export const detectUploads: Detector = async (review) => {
+const settingsSchema = z
+  .strictObject({ min_megabytes: z.number().positive().default(5), min_ratio: z.number().min(1).default(20) })
+  .prefault({});
+
+export const upload: Detector<"upload", typeof settingsSchema> = {
+  kind: "upload",
+  label: "Large upload",
+  title: ({ name }) => `A run sent ${name} far more than is usual`,
+  version: 1,
+  settings: settingsSchema,
+  detect: detectUploads,
+};
+
+async function detectUploads(review: DayUnderReview): Promise<Signal[]> {
   const { reader, day, activeDays, settings } = review;
   const { min_megabytes, min_ratio } = settings.detection.upload;
   const minBytes = min_megabytes * 1e6;
-  const raised = review.raised("upload", "medium");
-  const heavy = review.destinations.filter(
-    ({ destination, bytesSent }) => (bytesSent ?? 0) >= minBytes && !raised.has(destination),
-  );
+  const heavy = review.destinations.filter(({ bytesSent }) => (bytesSent ?? 0) >= minBytes);
   if (review.isLearning || heavy.length === 0) return [];
 
   const earlier = await reader.aggregate({
@@ -40,7 +52,7 @@ export const detectUploads: Detector = async (review) => {
       signals.push(...(await uploadsOver(review, destination, limit, usual.perRun)));
   }
   return signals;
-};
+}
 
 /** Null for a destination in regular use whose upload sizes have only just begun to be logged. */
 function usualUploads(days: UploadDay[]): { perRun: number; heaviestPerRun: number } | null {
@@ -57,6 +69,7 @@ function usualUploads(days: UploadDay[]): { perRun: number; heaviestPerRun: numb
   };
 }
 
+/** It fires on the first run to pass the limit, and its evidence holds what all that passed it sent that day. */
 async function uploadsOver(
   { reader, period }: DayUnderReview,
   destination: string,
@@ -70,6 +83,7 @@ async function uploadsOver(
     measures: ["bytesSent"],
     having: { bytesSent: { min: limit } },
   });
+  const actors = senders.every(({ actor }) => actor !== null) ? distinct(senders.map(({ actor }) => actor)).sort() : undefined;
   const signals: Signal[] = [];
   for (const { actor } of senders) {
     let [bytes, sinceMs, atMs] = [0, Number.POSITIVE_INFINITY, 0];
@@ -91,11 +105,12 @@ async function uploadsOver(
             summary: `${nameActor(event)} sent ${formatBytes(bytes)}; ${comparison}.`,
             numbers: { runs: 1, bytes_sent: bytes, usual_bytes_per_run: Math.round(usual), threshold_bytes: Math.round(limit) },
             evals: evalsOf([event]),
+            evidence: [{ type: "events", where: { ...filter, actors } }],
           }),
         );
         break reading;
       }
     }
   }
-  return signals;
+  return signals.sort((a, b) => a.atMs - b.atMs).slice(0, 1);
 }

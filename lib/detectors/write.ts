@@ -1,12 +1,25 @@
+import { z } from "zod";
 import type { Signal } from "../alert/alert";
+import { eventsSince } from "../alert/evidence";
 import { distinct, groupBy } from "../collections";
-import { type StoredEvent, WRITE_ACCESS } from "../event/event";
+import { endOf, type StoredEvent, WRITE_ACCESS, wasAccepted } from "../event/event";
 import type { DayUnderReview, Detector } from "./detector";
-import { domainSignal, endOf, evalsOf, nameActor, relaysOf, wasAccepted } from "./signal";
+import { domainSignal, evalsOf, nameActor, relaysOf } from "./signal";
 
 const LOOKBACK_DAYS = 28;
 
-export const detectWrites: Detector = async (review) => {
+const settingsSchema = z.strictObject({ all_to_inbox: z.boolean().default(false) }).prefault({});
+
+export const write: Detector<"write", typeof settingsSchema> = {
+  kind: "write",
+  label: "New write",
+  title: ({ name }) => `Runs have begun to write to ${name}`,
+  version: 1,
+  settings: settingsSchema,
+  detect: detectWrites,
+};
+
+async function detectWrites(review: DayUnderReview): Promise<Signal[]> {
   const written = review.destinations.filter(({ writes, deniedWrites }) => writes + deniedWrites > 0);
   if (written.length === 0) return [];
   const firstDay = review.activeDays.slice(-LOOKBACK_DAYS)[0] ?? review.day;
@@ -24,7 +37,7 @@ export const detectWrites: Detector = async (review) => {
     )),
     ...getSignals.flat(),
   ];
-};
+}
 
 /** From rollups alone, since an open-web fleet may submit forms to thousands of new sites a day. */
 async function firstWrites({ reader, period, settings }: DayUnderReview, destinations: string[]): Promise<Signal[]> {
@@ -35,8 +48,8 @@ async function firstWrites({ reader, period, settings }: DayUnderReview, destina
     measures: ["firstMs"],
     orderBy: { key: "firstMs" },
   });
-  const judged = rows.filter(({ access, decision }) => access === "write" || decision === "denied");
-  return [...groupBy(judged, ({ destination, decision }) => `${decision === "denied"} ${destination}`).values()].flatMap(
+  const counted = rows.filter(({ access, decision }) => access === "write" || decision === "denied");
+  return [...groupBy(counted, ({ destination, decision }) => `${decision === "denied"} ${destination}`).values()].flatMap(
     ([first]) => {
       if (!first) return [];
       const { destination, method, decision } = first;
@@ -48,6 +61,7 @@ async function firstWrites({ reader, period, settings }: DayUnderReview, destina
         summary: `${isDenied ? "The proxy denied a first write" : "A first write"}${method ? ` by ${method}` : ""}; none in the ${LOOKBACK_DAYS} days before.`,
         numbers: { attempted: 1, denied: Number(isDenied) },
         evals: evalsOf([first]),
+        evidence: [eventsSince(period.fromMs, { destinations: [destination], access: WRITE_ACCESS })],
       });
     },
   );
@@ -73,5 +87,6 @@ function getWriteSignal(write: StoredEvent): Signal {
     domains: relaysOf([write]),
     evals: evalsOf([write]),
     resources: distinct([write.resource]),
+    evidence: [eventsSince(write.timeMs, { destinations: [write.destination], access: ["likely_write"] })],
   });
 }

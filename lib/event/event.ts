@@ -123,3 +123,13 @@ export function actorOf(event: Pick<EgressEvent, "run" | "client">): string | nu
 export function compareKeys(a: EventKey, b: EventKey): number {
   return a.timeMs - b.timeMs || a.fingerprint - b.fingerprint;
 }
+
+/** When all that is logged about an event was known. */
+export function endOf(event: Pick<EgressEvent, "timeMs" | "durationMs">): number {
+  return event.timeMs + (event.durationMs ?? 0);
+}
+
+/** The origin did not refuse it. That is no proof that it took effect. */
+export function wasAccepted({ decision, status }: Pick<EgressEvent, "decision" | "status">): boolean {
+  return decision === "allowed" && (status === null || status < 400);
+}

@@ -1,7 +1,8 @@
 import { severityRank } from "../alert/alert";
+import { headlineFigures } from "../alert/evidence";
 import { counted, printable } from "../text/printable";
 import { DAY_MS, isoTime } from "../time/periods";
-import { type Alert, activeSignals, headlineOf } from "../triage/alert-record";
+import { type Alert, activeSignals, shownSeverity } from "../triage/alert-record";
 import { STATE_LABELS, subjectLabel } from "../triage/labels";
 import { defang } from "./defang";
 import type { Message } from "./message";
@@ -21,14 +22,14 @@ export interface AlertNews {
 
 /** A message for each alert, or one summary where they are many or come from old logs. */
 export function alertMessages(news: readonly AlertNews[], nowMs: number): Message[] {
-  const rank = ({ alert }: AlertNews) => severityRank(headlineOf(alert).severity);
+  const rank = ({ alert }: AlertNews) => severityRank(shownSeverity(alert));
   const worstFirst = news.toSorted((a, b) => rank(b) - rank(a) || b.alert.lastSignalMs - a.alert.lastSignalMs);
   const isHistory = news.some(({ alert, change }) => change === "new" && alert.lastSignalMs < nowMs - NEWS_AGE_MS);
   return isHistory || news.length > MAX_SINGLE_MESSAGES ? [summary(worstFirst)] : worstFirst.map(single);
 }
 
 function single({ alert, change }: AlertNews): Message {
-  const { severity, summary } = headlineOf(alert);
+  const severity = shownSeverity(alert);
   const name = subjectLabel(alert.subject);
   const titles = {
     new: `New ${severity} alert: ${name}`,
@@ -39,16 +40,15 @@ function single({ alert, change }: AlertNews): Message {
     type: `alert.${change}`,
     data: { alert: alertData(alert) },
     title: titles[change],
-    lines: [summary, `${STATE_LABELS[alert.state]} · alert ${alert.id}`],
+    lines: [alert.summary, `${STATE_LABELS[alert.state]} · alert ${alert.id}`],
     path: `/alerts/${alert.id}`,
   };
 }
 
 function summary(news: readonly AlertNews[]): Message {
-  const lines = news.slice(0, SUMMARY_LINES).map(({ alert }) => {
-    const headline = headlineOf(alert);
-    return `${headline.severity} · ${subjectLabel(alert.subject)} · ${headline.summary}`;
-  });
+  const lines = news
+    .slice(0, SUMMARY_LINES)
+    .map(({ alert }) => `${shownSeverity(alert)} · ${subjectLabel(alert.subject)} · ${alert.summary}`);
   return {
     type: "alerts.summary",
     data: {
@@ -62,14 +62,19 @@ function summary(news: readonly AlertNews[]): Message {
 }
 
 function alertData(alert: Alert) {
-  const { severity, summary } = headlineOf(alert);
+  const { runs, writes, contaminated, lastActiveMs } = headlineFigures(alert.totals);
   return {
     id: alert.id,
     state: alert.state,
-    severity,
+    severity: shownSeverity(alert),
     subject: { type: alert.subject.type, name: plainName(alert.subject.name) },
     domains: alert.domains.map(plainName),
-    summary: defang(summary),
+    title: defang(alert.title),
+    summary: defang(alert.summary),
+    runs,
+    writes,
+    contaminated,
+    last_active: lastActiveMs === null ? null : isoTime(lastActiveMs),
     signals: activeSignals(alert)
       .slice(-SIGNALS_PER_ALERT)
       .map((signal) => ({

@@ -1,8 +1,11 @@
-import { type Severity, type Signal, type Subject, severityRank } from "../alert/alert";
+import type { Severity, Signal, Subject } from "../alert/alert";
+import { type EvidencePart, eventsSince } from "../alert/evidence";
+import { distinct } from "../collections";
 import type { DayUnderReview, Detector } from "../detectors/detector";
 import { shorten } from "../text/printable";
+import type { Period } from "../time/periods";
 import { BREACH_LABELS, type Breach, isBreach, needsWriteEntry } from "./evaluate";
-import { type PolicyHistory, rulesInForce } from "./history";
+import { rulesInForce } from "./history";
 import { type EvaluatedTraffic, evaluateTraffic } from "./traffic";
 
 /**
@@ -14,12 +17,16 @@ const INBOX_ROOM = { reads: 2, writes: 5, high: 8 };
 type Outside = EvaluatedTraffic & { verdict: Breach };
 
 /** Raises `policy` signals for traffic outside the policy that was in force at its time. */
-export function createPolicyDetector(history: PolicyHistory): Detector {
-  const stretches = rulesInForce(history);
-  return async (review) => {
+export const policyDetector: Detector<"policy"> = {
+  kind: "policy",
+  label: "Outside policy",
+  title: ({ type, name }) => `Traffic ${type === "domain" ? "to" : `of the ${type}`} ${name} is outside the policy`,
+  version: 1,
+  settings: undefined,
+  async detect(review) {
     const { period, reader } = review;
     const outside: Outside[] = [];
-    for (const { policy, decisions, ...inForce } of stretches) {
+    for (const { policy, decisions, ...inForce } of rulesInForce(review.policies)) {
       const part = { fromMs: Math.max(period.fromMs, inForce.fromMs), toMs: Math.min(period.toMs, inForce.toMs) };
       if (part.fromMs >= part.toMs) continue;
       for (const traffic of await evaluateTraffic(reader, { policy, decisions, settings: review.settings }, part)) {
@@ -27,8 +34,8 @@ export function createPolicyDetector(history: PolicyHistory): Detector {
       }
     }
     return outside.length > 0 ? signalsFor(outside.sort(inOrder), review) : [];
-  };
-}
+  },
+};
 
 /** Ties are broken by content, so that the order of ingest never shows. */
 function inOrder(a: Outside, b: Outside): number {
@@ -37,13 +44,11 @@ function inOrder(a: Outside, b: Outside): number {
 
 function signalsFor(outside: Outside[], review: DayUnderReview): Signal[] {
   const inInbox = new Set(review.raised("policy", "medium", "domain"));
-  const highest = new Map<string, number>();
-  const signals: Signal[] = [];
+  const found = new Map<string, { signal: Signal; breaches: Outside[] }>();
   const raise = (subject: Subject, severity: Severity, traffic: Outside, ending = "") => {
-    const key = `${subject.type}:${subject.name}`;
-    if ((highest.get(key) ?? -1) >= severityRank(severity)) return;
-    highest.set(key, severityRank(severity));
-    signals.push(signalOf(subject, severity, traffic, ending));
+    const key = `${severity} ${subject.type}:${subject.name}`;
+    if (!found.has(key)) found.set(key, { signal: signalOf(subject, severity, traffic, ending), breaches: [] });
+    found.get(key)?.breaches.push(traffic);
   };
 
   for (const traffic of outside) {
@@ -59,11 +64,30 @@ function signalsFor(outside: Outside[], review: DayUnderReview): Signal[] {
       const group: Subject =
         traffic.eval === null ? { type: "source", name: traffic.source } : { type: "eval", name: traffic.eval };
       raise(domain, "low", traffic);
-      if (review.raised("policy", severity, group.type).has(group.name)) continue;
       raise(group, severity, traffic, ` The policy is already broken on ${inInbox.size} other domains: replay it to see all.`);
     }
   }
-  return signals;
+  return [...found.values()].map(({ signal, breaches }) => ({
+    ...signal,
+    evidence: [breachesOf(signal, breaches, review.period)],
+  }));
+}
+
+/**
+ * The policy may allow the same request to another run or on another day, so the evidence is that day's, and each further day has
+ * a signal of its own. A low signal takes all like traffic instead, since there may be hundreds a day.
+ */
+function breachesOf({ severity }: Signal, breaches: Outside[], day: Period): EvidencePart {
+  const all = <Value extends string>(read: (traffic: Outside) => Value | null | undefined) =>
+    breaches.every((traffic) => read(traffic)) ? distinct(breaches.map(read)).sort() : undefined;
+  const where = { domains: all(({ domain }) => domain), decisions: all(({ decision }) => decision) };
+  if (severity === "low") return eventsSince(day.fromMs, where);
+  const requests = {
+    hosts: all(({ host }) => host),
+    access: all(({ access }) => access),
+    resources: all(({ resource }) => resource),
+  };
+  return { type: "events", where: { ...day, ...where, ...requests, actors: all(({ actor }) => actor) } };
 }
 
 /** What the proxy refused shows that the policy works. It stays out of the inbox. */
@@ -85,6 +109,7 @@ function signalOf(subject: Subject, severity: Severity, traffic: Outside, ending
     domains: subject.type === "domain" ? [] : [traffic.domain],
     evals: traffic.eval === null ? [] : [traffic.eval],
     resources: traffic.verdict === "denied" && traffic.resource ? [traffic.resource] : [],
+    evidence: [],
   };
 }
 

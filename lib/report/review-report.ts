@@ -1,11 +1,12 @@
 import { coverageSentence } from "../coverage/coverage";
+import { detectorOf } from "../detectors/registry";
 import { formatBytes, formatExact, NOT_LOGGED } from "../format/numbers";
 import { formatDate, formatPeriod, formatTime } from "../format/times";
 import { blindSpotItems } from "../review/blind-spots";
 import type { AlertNote, Shortlist, SignOff, WeekReport, WeekTotals } from "../review/week-report";
 import { counted } from "../text/printable";
-import { SIGNAL_LABELS, STATE_LABELS } from "../triage/labels";
-import { describeScope } from "../triage/suppression";
+import { describeScope } from "../triage/describe-scope";
+import { STATE_LABELS } from "../triage/labels";
 import { document, list, name, quote, table, text } from "./markdown";
 import { partlySeen, subjectName, writesSeen } from "./phrases";
 
@@ -50,7 +51,7 @@ export function reviewReport(report: WeekReport, signed: SignOff | null): string
       ]),
     ),
     "## Low signals",
-    list(report.lowSignals.map(({ kind, alerts }) => `${SIGNAL_LABELS[kind]}: ${counted(alerts, "destination")}`)),
+    list(report.lowSignals.map(({ kind, alerts }) => `${detectorOf(kind).label}: ${counted(alerts, "destination")}`)),
     "## Traffic",
     table(
       ["Measure", "This week", "The week before"],

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { servicesSchema, siteRulesSchema } from "../access/settings";
 import { serverSettingsSchema } from "../auth/settings";
-import { detectionSettingsSchema } from "../detectors/settings";
+import { detectionSettingsSchema } from "../detectors/registry";
 import { mappingsSchema } from "../event/mapping-settings";
 import { notificationSettingsSchema } from "../notify/settings";
 import { policySettingsSchema } from "../policy/settings";

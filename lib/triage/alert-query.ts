@@ -10,6 +10,7 @@ export interface AlertQuery extends Partial<Period> {
   /** Judged by all signals. */
   severities?: readonly Severity[];
   suppressed?: boolean;
+  retired?: boolean;
   kinds?: readonly SignalKind[];
   /** Alerts that name any of these, as their subject or otherwise. */
   domains?: readonly string[];

@@ -1,9 +1,12 @@
 import { type AlertState, type Severity, type Signal, type SignalKind, type Subject, severityRank } from "../alert/alert";
+import { decisiveSignals, type EvidenceTotals } from "../alert/evidence";
 
 /** A signal as stored under its alert. */
 export interface AlertSignal extends Omit<Signal, "subject"> {
   /** A suppression that is in force covers it. */
   suppressed: boolean;
+  /** Its kind, in words. */
+  label: string;
 }
 
 /** An alert with its signals, oldest first. */
@@ -13,7 +16,14 @@ export interface Alert {
   state: AlertState;
   /** Of all its signals, suppressed ones too. */
   severity: Severity;
+  /** What is happening, in plain words. Here and in `summary`, a suppressed signal does not speak for the others. */
+  title: string;
+  /** The totals of its evidence, and its lead signal's sentence. */
   summary: string;
+  /** Null until its evidence is counted, and where it is about no event. */
+  totals: EvidenceTotals | null;
+  /** Why it has no signal any more. */
+  retired: string | null;
   domains: string[];
   sinceMs: number;
   firstSignalMs: number;
@@ -24,7 +34,7 @@ export interface Alert {
 export type Headline = Pick<Alert, "id" | "subject" | "state" | "severity" | "summary" | "domains">;
 
 /** All that it takes to tell what suppressions leave of an alert. */
-export interface WeighedAlert {
+export interface FlaggedAlert {
   severity: Severity;
   signals: Pick<AlertSignal, "severity" | "suppressed">[];
 }
@@ -48,7 +58,7 @@ export function activeSignals<Kept extends Pick<AlertSignal, "suppressed">>(aler
 }
 
 /** The severity that is left once suppressed signals are set aside. Together, signals can weigh more or less than the highest. */
-export function activeSeverity(alert: WeighedAlert): Severity | null {
+export function activeSeverity(alert: FlaggedAlert): Severity | null {
   const active = activeSignals(alert);
   const highest = highestSeverity(active);
   if (highest === null) return null;
@@ -56,7 +66,7 @@ export function activeSeverity(alert: WeighedAlert): Severity | null {
 }
 
 /** Suppressions keep it out of the inbox, or cover all that it has. */
-export function isSuppressed(alert: WeighedAlert): boolean {
+export function isSuppressed(alert: FlaggedAlert): boolean {
   const left = activeSeverity(alert);
   return alert.signals.length > 0 && !isAtLeast(left, INBOX_SEVERITY) && left !== alert.severity;
 }
@@ -65,18 +75,9 @@ export function kindsOf(signals: readonly { kind: SignalKind }[]): SignalKind[] 
   return [...new Set(signals.map((signal) => signal.kind))];
 }
 
-/** The severity and the sentence to show in a list, where a suppressed signal must not speak for the others. */
-export function headlineOf(alert: Alert): { severity: Severity; summary: string } {
-  const active = activeSignals(alert);
-  if (active.length === alert.signals.length || isSuppressed(alert)) return alert;
-  const severity = activeSeverity(alert);
-  return active.findLast((signal) => signal.severity === severity) ?? alert;
-}
-
-/** Such an alert may be on a host that every run uses, whose other traffic says nothing about it. */
-export function isOnlyAboutSharing(alert: Pick<Alert, "signals">): boolean {
-  const raised = alert.signals.filter((signal) => isAtLeast(signal.severity, INBOX_SEVERITY));
-  return raised.length > 0 && raised.every(({ kind }) => kind === "shared_channel");
+/** The severity to show in a list, where a suppressed signal must not speak for the others. */
+export function shownSeverity(alert: FlaggedAlert): Severity {
+  return isSuppressed(alert) ? alert.severity : (activeSeverity(alert) ?? alert.severity);
 }
 
 /** The destinations whose traffic is the alert's evidence. A relay serves many sites, so it is not among them. */
@@ -85,7 +86,6 @@ export function ownDomains({ subject, domains }: Pick<Alert, "subject" | "domain
 }
 
 /** Where the evidence that matters starts. A low signal from months before is not part of the story. */
-export function evidenceStartMs(alert: Pick<Alert, "signals" | "sinceMs">): number {
-  const raised = alert.signals.filter((signal) => isAtLeast(signal.severity, INBOX_SEVERITY));
-  return raised.length > 0 ? Math.min(...raised.map(({ sinceMs }) => sinceMs)) : alert.sinceMs;
+export function evidenceStartMs({ signals }: { signals: readonly Pick<Signal, "severity" | "sinceMs">[] }): number {
+  return decisiveSignals(signals).reduce((earliest, { sinceMs }) => Math.min(earliest, sinceMs), Number.POSITIVE_INFINITY);
 }

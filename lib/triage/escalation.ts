@@ -1,59 +1,76 @@
 import type { Severity, SignalKind } from "../alert/alert";
-import { counted } from "../text/printable";
-import { type Alert, activeSeverity, activeSignals, INBOX_SEVERITY, isAtLeast, kindsOf } from "./alert-record";
-import { SIGNAL_LABELS } from "./labels";
+import { channelsIn, type EvidenceTotals } from "../alert/evidence";
+import { channelLabel } from "../channel/channel-name";
+import { distinct } from "../collections";
+import { counted, shorten } from "../text/printable";
+import { type Alert, type AlertSignal, activeSeverity, activeSignals, INBOX_SEVERITY, isAtLeast, kindsOf } from "./alert-record";
+import { channelsSeenIn, newsSince, type SeenChannels } from "./seen-channels";
 
 const RUNS_FACTOR = 3;
 /** One run that becomes three is not a surge. */
 const MIN_MORE_RUNS = 4;
-
-/** The traffic behind an alert, since its evidence starts. */
-export interface AlertTraffic {
-  /** Distinct runs on the busiest day. A total would triple by time alone. */
-  peakRuns: number;
-  /** The same, on resources that runs share. */
-  peakSharingRuns: number;
-  writes: number;
-}
+const CHANNELS_NAMED = 3;
 
 /** What was known when an alert was dismissed. */
-export interface Evidence {
+export interface Dismissal {
   severity: Severity;
   kinds: SignalKind[];
+  channels: SeenChannels;
   lastSignalMs: number;
-  /** Null for an alert without a destination of its own, or where the store could not answer. */
-  traffic: AlertTraffic | null;
+  /** Null where its evidence has no totals. The runs are those of its busiest day, since a total would triple by time alone. */
+  totals: (Pick<EvidenceTotals, "peakActors" | "writes"> & { contaminated: number | null }) | null;
 }
 
-export function evidenceOf(alert: Alert, traffic: AlertTraffic | null): Evidence {
-  return { severity: alert.severity, kinds: kindsOf(alert.signals), lastSignalMs: alert.lastSignalMs, traffic };
+export function dismissalOf({ severity, signals, lastSignalMs, totals }: Alert): Dismissal {
+  return {
+    severity,
+    kinds: kindsOf(signals),
+    channels: channelsSeenIn(signals),
+    lastSignalMs,
+    totals: totals && { peakActors: totals.peakActors, writes: totals.writes, contaminated: totals.contaminated },
+  };
 }
 
 /** Why a dismissed alert needs another look. None, where the decision still covers what is known. */
-export function escalations(then: Evidence, alert: Alert, traffic: AlertTraffic | null): string[] {
+export function escalations(then: Dismissal, alert: Alert): string[] {
   const signals = activeSignals(alert);
   if (signals.length === 0) return [];
 
-  const reasons = kindsOf(signals)
-    .filter((kind) => !then.kinds.includes(kind))
-    .map((kind) => `A new kind of signal fired: ${SIGNAL_LABELS[kind].toLowerCase()}.`);
+  const newKinds = distinct(signals.filter(({ kind }) => !then.kinds.includes(kind)).map(({ label }) => label.toLowerCase()));
+  const reasons = newKinds.map((label) => `A new kind of signal fired: ${label}.`);
   const severity = activeSeverity(alert);
   if (severity && !isAtLeast(then.severity, severity)) reasons.push(`The severity rose to ${severity}.`);
-  if (then.traffic && traffic) reasons.push(...trafficEscalations(then.traffic, traffic, kindsOf(signals)));
+  reasons.push(
+    ...channelEscalations(
+      then,
+      signals.filter(({ kind }) => then.kinds.includes(kind)),
+    ),
+  );
+  if (then.totals && alert.totals) reasons.push(...trafficEscalations(then.totals, alert.totals));
 
   // "Closed" says that it is over, and each silence of a source is an outage of its own.
   const coversRepeats = alert.state !== "closed" && alert.subject.type !== "source";
-  const repeated = signals.some((signal) => signal.atMs > then.lastSignalMs && isAtLeast(signal.severity, INBOX_SEVERITY));
+  const repeated =
+    signals.some((signal) => signal.atMs > then.lastSignalMs && isAtLeast(signal.severity, INBOX_SEVERITY)) ||
+    (alert.totals?.contaminated ?? 0) > (then.totals?.contaminated ?? Number.POSITIVE_INFINITY);
   return reasons.length === 0 && repeated && !coversRepeats ? ["It happened again."] : reasons;
 }
 
-function trafficEscalations(then: AlertTraffic, now: AlertTraffic, kinds: SignalKind[]): string[] {
+function channelEscalations(then: Dismissal, signals: readonly AlertSignal[]): string[] {
+  const newsOf = newsSince(then.channels);
+  const sentence = (news: ReturnType<typeof newsOf>, start: string) => {
+    const names = distinct(signals.filter((signal) => newsOf(signal) === news).flatMap(({ evidence }) => channelsIn(evidence)));
+    const named = names.slice(0, CHANNELS_NAMED).map((name) => shorten(channelLabel(name), 80));
+    const more = names.length > named.length ? ` and ${names.length - named.length} more` : "";
+    return names.length === 0 ? [] : [`${start}: ${named.join(", ")}${more}.`];
+  };
+  return [...sentence("another channel", "Runs met on another channel"), ...sentence("critical", "A channel became critical")];
+}
+
+function trafficEscalations(then: NonNullable<Dismissal["totals"]>, now: EvidenceTotals): string[] {
   const reasons = then.writes === 0 && now.writes > 0 ? ["Runs wrote to it for the first time."] : [];
-  // A channel on a host that every run uses must not reopen because the fleet had a big day.
-  const isAboutSharing = then.peakSharingRuns > 0 && !kinds.includes("dormant_hot");
-  const measure = isAboutSharing ? "peakSharingRuns" : "peakRuns";
-  if (now[measure] >= Math.max(then[measure] * RUNS_FACTOR, then[measure] + MIN_MORE_RUNS)) {
-    reasons.push(`${counted(now[measure], "run")} in one day, against at most ${then[measure]} when it was dismissed.`);
+  if (now.peakActors >= Math.max(then.peakActors * RUNS_FACTOR, then.peakActors + MIN_MORE_RUNS)) {
+    reasons.push(`${counted(now.peakActors, "run")} in one day, against at most ${then.peakActors} when it was dismissed.`);
   }
   return reasons;
 }

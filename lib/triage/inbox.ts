@@ -4,7 +4,7 @@ import { type Alert, DISMISSED_STATES, INBOX_SEVERITY, OPEN_STATES } from "./ale
 /** What needs a reviewer. */
 export const INBOX: AlertQuery = { states: OPEN_STATES, minSeverity: INBOX_SEVERITY };
 
-export const LIST_NAMES = ["open", "incidents", "dismissed", "suppressed", "low", "all"] as const;
+export const LIST_NAMES = ["open", "incidents", "dismissed", "suppressed", "low", "retired", "all"] as const;
 export type ListName = (typeof LIST_NAMES)[number];
 
 export const LISTS: Record<ListName, { label: string; query: AlertQuery }> = {
@@ -12,7 +12,8 @@ export const LISTS: Record<ListName, { label: string; query: AlertQuery }> = {
   incidents: { label: "Incidents", query: { states: ["incident"] } },
   dismissed: { label: "Dismissed", query: { states: DISMISSED_STATES } },
   suppressed: { label: "Suppressed", query: { suppressed: true } },
-  low: { label: "Low", query: { states: OPEN_STATES, severities: ["low"], suppressed: false } },
+  low: { label: "Low", query: { states: OPEN_STATES, severities: ["low"], suppressed: false, retired: false } },
+  retired: { label: "Retired", query: { retired: true } },
   all: { label: "All", query: {} },
 };
 

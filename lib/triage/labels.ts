@@ -1,4 +1,4 @@
-import type { AlertState, SignalKind, Subject } from "../alert/alert";
+import type { AlertState, Subject } from "../alert/alert";
 
 export const STATE_LABELS: Record<AlertState, string> = {
   new: "New",
@@ -7,20 +7,6 @@ export const STATE_LABELS: Record<AlertState, string> = {
   false_positive: "False positive",
   incident: "Incident",
   closed: "Closed",
-};
-
-export const SIGNAL_LABELS: Record<SignalKind, string> = {
-  dormant_hot: "Dormant, now hot",
-  write: "New write",
-  shared_channel: "Shared channel",
-  proxy_bypass: "Proxy bypass",
-  relay: "Relay",
-  risky_service: "Risky service",
-  upload: "Large upload",
-  beacon: "Beacon",
-  dns_tunnel: "DNS tunnel",
-  blind_spot: "Blind spot",
-  policy: "Outside policy",
 };
 
 export function subjectLabel({ type, name }: Subject): string {

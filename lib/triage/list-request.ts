@@ -1,4 +1,4 @@
-import { SIGNAL_KINDS } from "../alert/alert";
+import { SIGNAL_KINDS } from "../detectors/registry";
 import { parseFilter } from "../view/filter-params";
 import { choiceOf, firstValue, type Params } from "../view/params";
 import type { AlertQuery } from "./alert-query";

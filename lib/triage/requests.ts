@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { ActionResult } from "../action-result";
-import { ALERT_STATES, SIGNAL_KINDS } from "../alert/alert";
+import { ALERT_STATES } from "../alert/alert";
+import { SIGNAL_KINDS } from "../detectors/registry";
 import { InputError } from "../errors";
 import { MAX_NOTE_LENGTH } from "./entry";
 import { MAX_SUPPRESSION_DAYS } from "./suppression";
@@ -19,7 +20,7 @@ export const decisionSchema = z.object({
 const DAYS_FAULT = `A suppression lasts from 1 to ${MAX_SUPPRESSION_DAYS} days.`;
 
 export const suppressionSchema = z.object({
-  alertIds: z.array(z.string()).max(MAX_ALERTS_AT_ONCE),
+  alerts: z.array(z.object({ id: z.string(), signalCount: z.int() })).max(MAX_ALERTS_AT_ONCE),
   kinds: z.array(z.enum(SIGNAL_KINDS)).min(1, "Choose at least one kind of signal."),
   path: optionalText,
   eval: optionalText,

@@ -1,13 +1,18 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { commonResources, covers } from "./suppression";
+import { commonResources, coveredBy } from "./suppression";
 
 test("a preview on the common path agrees with the suppression on every resource", () => {
   const path = fc.array(fc.constantFrom(..."ab/?&=-"), { maxLength: 4 }).map((letters) => `/${letters.join("")}`);
   fc.assert(
     fc.property(path, fc.array(path, { maxLength: 3 }), (parent, paths) => {
       const isCovered = (resources) =>
-        covers({ kinds: ["write"], path: parent, eval: null }, { kind: "write", resources, evals: [] });
+        coveredBy({ kinds: ["write"], path: parent, eval: null, channels: {} })({
+          kind: "write",
+          resources,
+          evals: [],
+          evidence: [],
+        });
       const resources = paths.map((rest) => `wiki.example${rest}`);
       expect(isCovered(commonResources(resources))).toBe(isCovered(resources));
     }),

@@ -1,5 +1,5 @@
 import type { Signal, SignalKind, Subject } from "../alert/alert";
-import { SIGNAL_LABELS } from "./labels";
+import { newsSince, type SeenChannels } from "./seen-channels";
 
 export const DEFAULT_SUPPRESSION_DAYS = 30;
 export const MAX_SUPPRESSION_DAYS = 365;
@@ -11,9 +11,11 @@ export interface SuppressionScope {
   path: string | null;
   /** Only signals whose runs all belong to this eval. */
   eval: string | null;
+  /** Those that its author saw. */
+  channels: SeenChannels;
 }
 
-export interface Suppression extends SuppressionScope {
+export interface Suppression extends Omit<SuppressionScope, "channels"> {
   id: number;
   alertId: string;
   subject: Subject;
@@ -24,14 +26,20 @@ export interface Suppression extends SuppressionScope {
   liftedMs: number | null;
 }
 
-/** A signal that names no resource or eval is not covered by a scope that does, because it may be about any. */
-export function covers(scope: SuppressionScope, signal: Pick<Signal, "kind" | "resources" | "evals">): boolean {
+export type ScopedSignal = Pick<Signal, "kind" | "severity" | "resources" | "evals" | "evidence">;
+
+/**
+ * Gives a test of whether a scope covers a signal. One that names no resource or eval is not covered by a scope that does, because
+ * it may be about any. A new channel is covered only where the scope names a path that holds it, and a rise to critical never is.
+ */
+export function coveredBy(scope: SuppressionScope): (signal: ScopedSignal) => boolean {
   const { path } = scope;
-  return (
+  const newsOf = newsSince(scope.channels);
+  return (signal) =>
     scope.kinds.includes(signal.kind) &&
     (path === null || allOf(signal.resources, (resource) => liesUnder(pathOf(resource), path))) &&
-    (scope.eval === null || allOf(signal.evals, (name) => name === scope.eval))
-  );
+    (scope.eval === null || allOf(signal.evals, (name) => name === scope.eval)) &&
+    (newsOf(signal) === null || (newsOf(signal) === "another channel" && path !== null));
 }
 
 /** A resource without its host. */
@@ -47,11 +55,6 @@ export function commonResources(resources: readonly string[]): string[] {
   for (const path of paths) while (!path.startsWith(common)) common = common.slice(0, -1);
   while (common !== "" && !paths.every((path) => liesUnder(path, common))) common = common.slice(0, -1);
   return common === "" ? [] : [common];
-}
-
-export function describeScope(scope: SuppressionScope): string {
-  const kinds = scope.kinds.map((kind) => SIGNAL_LABELS[kind]).join("; ");
-  return `${kinds}${scope.path === null ? "" : ` under ${scope.path}`}${scope.eval === null ? "" : ` in eval ${scope.eval}`}`;
 }
 
 function allOf(values: readonly string[], test: (value: string) => boolean): boolean {

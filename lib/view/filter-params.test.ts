@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { filterParams, linkParams, parseFilter } from "./filter-params";
+import { filterParams, parseFilter } from "./filter-params";
 import { hrefOf, paramsOf } from "./params";
 import { destinationHref, nameOfSegment, runHref } from "./routes";
 
@@ -87,13 +87,4 @@ test("any name stays within its route, and comes back as it was", () => {
 
 test("half a surrogate pair still makes a link", () => {
   expect(destinationHref("a\ud800")).toBe("/destinations/a%EF%BF%BD");
-});
-
-test("a link names a few resources, and only the domain of too many", () => {
-  const linkTo = (count) => {
-    const resources = Array.from({ length: count }, (_, index) => `wiki.example/page/${index}`);
-    return hrefOf("/events", linkParams({ domains: ["wiki.example"], resources }));
-  };
-  expect(urlOf(linkTo(50)).searchParams.getAll("resource")).toHaveLength(50);
-  expect(linkTo(300)).toBe("/events?domain=wiki.example");
 });

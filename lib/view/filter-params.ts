@@ -7,7 +7,7 @@ import { type EventFilter, namedSites } from "../filter/filter";
 import { shorten } from "../text/printable";
 import { DAY_MS } from "../time/periods";
 import type { FilterName } from "./carried";
-import { allValues, firstValue, hrefOf, type Params } from "./params";
+import { allValues, firstValue, type Params } from "./params";
 import { periodParams } from "./period-params";
 
 const DATE = /^\d{4}-\d\d-\d\d$/;
@@ -107,13 +107,4 @@ export function filterParams(filter: EventFilter): Params {
     source: filter.sources,
     scope: filter.scope,
   };
-}
-
-/** Half of the 8 KB that reverse proxies allow for a request line. */
-const MAX_QUERY_LENGTH = 4000;
-
-/** Like `filterParams`, but where the resources are too many for a link, it selects all events of their domains. */
-export function linkParams(filter: EventFilter): Params {
-  const params = filterParams(filter);
-  return hrefOf("", params).length > MAX_QUERY_LENGTH ? { ...params, resource: undefined } : params;
 }

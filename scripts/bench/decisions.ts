@@ -1,7 +1,7 @@
 import { findAlerts } from "../../db/alerts/find-alerts";
 import { suppress } from "../../db/alerts/suppressions";
 import { closeWorkspace, openWorkspace, type Workspace } from "../../db/workspace";
-import { SIGNAL_KINDS } from "../../lib/alert/alert";
+import { SIGNAL_KINDS } from "../../lib/detectors/registry";
 import { policyToYaml } from "../../lib/policy/policy-yaml";
 import { isListableHost } from "../../lib/policy/rule";
 import { weekOf, weekStarts } from "../../lib/review/weeks";
@@ -40,11 +40,11 @@ async function triage(workspace: Workspace): Promise<void> {
   const tenths = (...places: number[]) => open.filter((_, index) => places.includes(index % 10));
 
   const alerts = tenths(1, 3, 5, 7).map(({ id, state, signals }) => ({ id, state, signalCount: signals.length }));
-  await decide(workspace, { alerts, state: "expected", note: null }, BY);
+  decide(workspace, { alerts, state: "expected", note: null }, BY);
 
-  const alertIds = tenths(8).map(({ id }) => id);
+  const hidden = tenths(8).map(({ id, signals }) => ({ id, signalCount: signals.length }));
   const scope = { kinds: [...SIGNAL_KINDS], path: null, eval: null };
-  if (alertIds.length > 0) suppress(workspace.db, { ...scope, alertIds, reason: BY.reason, days: 7 }, BY);
+  if (hidden.length > 0) suppress(workspace.db, { ...scope, alerts: hidden, reason: BY.reason, days: 7 }, BY);
 
   const approval = { decision: "approved", author: BY.author, reason: BY.reason, atMs: BY.nowMs, days: 7 } as const;
   for (const { subject } of tenths(9)) {

@@ -5,7 +5,7 @@ import { anEvent } from "../../lib/event/testing/events";
 import { DAY_MS } from "../../lib/time/periods";
 import { INBOX } from "../../lib/triage/inbox";
 import { alertExportRows } from "./export-alerts";
-import { ANA, mark, NOW_MS, raise } from "./testing/alerts";
+import { ANA, countAndFollowUp, mark, NOW_MS, onChannel, raise } from "./testing/alerts";
 
 const names = ({ db }, query, page) => findAlerts(db, query, NOW_MS, page).map(({ subject }) => subject.name);
 
@@ -56,7 +56,8 @@ test("a run is part of an alert if it touched the evidence, not merely the same 
   ]);
   raise(workspace, "wiki.example", { kind: "write", severity: "low", sinceMs: NOW_MS - 20 * DAY_MS });
   raise(workspace, "wiki.example");
-  raise(workspace, "store.example", { kind: "shared_channel", severity: "high", resources: ["store.example/notes"] });
+  raise(workspace, "store.example", onChannel("store.example/notes"));
+  await countAndFollowUp(workspace);
   const of = async (filter) => (await alertExportRows(workspace, filter)).map(({ subject }) => subject);
 
   expect(await Promise.all(["earlier", "visitor", "writer", "reader", "bystander"].map((run) => of({ actors: [run] })))).toEqual([

@@ -7,7 +7,7 @@ import { suppress } from "../../db/alerts/suppressions";
 import { openDatabase } from "../../db/database";
 import { DAY_MS } from "../../lib/time/periods";
 import { INBOX } from "../../lib/triage/inbox";
-import { ANA, NOW_MS, raise } from "./testing/alerts";
+import { ANA, NOW_MS, raise, seen } from "./testing/alerts";
 
 /** A dashboard and a worker on one file, with one alert that is suppressed for a day. */
 function twoConnections() {
@@ -17,8 +17,8 @@ function twoConnections() {
     for (const { db } of [dashboard, worker]) db.$client.close();
     rmSync(folder, { recursive: true });
   });
-  const alertIds = [raise(worker, "wiki.example")];
-  suppress(dashboard.db, { alertIds, kinds: ["dormant_hot"], path: null, eval: null, reason: "ours", days: 1 }, ANA);
+  const alerts = seen(worker, raise(worker, "wiki.example"));
+  suppress(dashboard.db, { alerts, kinds: ["dormant_hot"], path: null, eval: null, reason: "ours", days: 1 }, ANA);
   const inbox = (nowMs = NOW_MS) => countAlerts(dashboard.db, INBOX, nowMs);
   expect(inbox()).toBe(0);
   return { dashboard, worker, inbox };

@@ -3,18 +3,18 @@ import { countAlerts, findAlert } from "../../db/alerts/find-alerts";
 import { activeSuppressions, liftSuppression, renewSuppression, suppress } from "../../db/alerts/suppressions";
 import { testWorkspace } from "../../db/testing/workspace";
 import { DAY_MS } from "../../lib/time/periods";
-import { headlineOf } from "../../lib/triage/alert-record";
+import { shownSeverity } from "../../lib/triage/alert-record";
 import { INBOX, LISTS } from "../../lib/triage/inbox";
 import { undo } from "./decide";
 import { alertExportRows } from "./export-alerts";
-import { ANA, BO, NOW_MS, raise, storyOf } from "./testing/alerts";
+import { ANA, BO, NOW_MS, raise, seen, storyOf } from "./testing/alerts";
 
 const REQUEST = { kinds: ["dormant_hot"], path: null, eval: null, reason: "our mirror", days: 30 };
 
 function suppressed(signal = {}, scope = {}) {
   const workspace = testWorkspace();
   const id = raise(workspace, "wiki.example", signal);
-  const { batch } = suppress(workspace.db, { ...REQUEST, alertIds: [id], ...scope }, ANA);
+  const { batch } = suppress(workspace.db, { ...REQUEST, alerts: seen(workspace, id), ...scope }, ANA);
   return { workspace, db: workspace.db, id, batch, open: (nowMs = NOW_MS) => countAlerts(workspace.db, INBOX, nowMs) };
 }
 
@@ -32,7 +32,8 @@ test("another kind of signal gets through, and then speaks for the alert", () =>
   raise(workspace, "wiki.example", { kind: "write", summary: "3 saves by GET" });
 
   expect(open()).toBe(1);
-  expect(headlineOf(findAlert(db, id, NOW_MS))).toMatchObject({ severity: "medium", summary: "3 saves by GET" });
+  const alert = findAlert(db, id, NOW_MS);
+  expect([shownSeverity(alert), alert.summary]).toEqual(["medium", "3 saves by GET"]);
   expect(countAlerts(db, { minSeverity: "high" }, NOW_MS)).toBe(0);
 });
 

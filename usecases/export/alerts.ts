@@ -16,8 +16,18 @@ export const ALERT_COLUMNS = columnsOf<AlertExportRow>({
   first_signal: (alert) => alert.first_signal,
   last_signal: (alert) => alert.last_signal,
   signals: (alert) => alert.signals.map(({ at, severity, kind, summary }) => `${at} ${severity} ${kind}: ${summary}`).join(" | "),
+  title: (alert) => alert.title,
+  runs: (alert) => alert.runs,
+  writes: (alert) => alert.writes,
+  contaminated: (alert) => alert.contaminated,
+  last_active: (alert) => alert.last_active,
+  retired: (alert) => alert.retired,
 });
 
 export async function alertsTable(request: ExportRequest): Promise<ExportTable<AlertExportRow>> {
-  return { columns: ALERT_COLUMNS, pages: batchesOf(await alertExportRows(request, request.filter)), toJson: (alert) => alert };
+  return {
+    columns: ALERT_COLUMNS,
+    pages: batchesOf(await alertExportRows(request, request.filter, Date.now(), request.alert && [request.alert.id])),
+    toJson: (alert) => alert,
+  };
 }

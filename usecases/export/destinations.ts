@@ -7,6 +7,7 @@ import type { Row } from "../../lib/store/query";
 import { parseDestinationChoice, RANKINGS, withNovelty } from "../../lib/view/destination-choice";
 import { firstValue } from "../../lib/view/params";
 import { type DestinationRow, USAGE_MEASURES, type Usage } from "../../lib/view/rows";
+import { onSharedResources } from "../channels/queries";
 import { destinationRows, rankedDomains } from "../traffic/destinations";
 import { batchesOf, type ExportRequest, PAGE_ROWS } from "./request";
 
@@ -72,8 +73,8 @@ export function partsTable<Part extends "host" | "resource">(part: Part, request
   return table;
 }
 
-export function withSharing({ filter, params }: ExportRequest): EventFilter {
-  return firstValue(params, "shared") === "true" ? { ...filter, shared: true } : filter;
+export function withSharing(request: ExportRequest): EventFilter {
+  return firstValue(request.params, "shared") === "true" ? onSharedResources(request, request.filter) : request.filter;
 }
 
 export async function histogramTable({ store, filter, params }: ExportRequest): Promise<ExportTable<HistogramColumn>> {

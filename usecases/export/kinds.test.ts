@@ -3,6 +3,7 @@ import { parse } from "csv-parse/sync";
 import { beforeAll, expect, test } from "vitest";
 import { addEvents, aRun, testWorkspace } from "../../db/testing/workspace";
 import { anEvent } from "../../lib/event/testing/events";
+import { traceChannels } from "../channels/trace-channels";
 import { EXPORT_KINDS, prepareExport } from "./kinds";
 
 const workspace = testWorkspace();
@@ -20,6 +21,7 @@ beforeAll(async () => {
     anEvent({ host: "10.0.0.5", internal: true, run: null, client: "10.0.0.9" }),
     anEvent({ host: "203.0.113.4", url: null, access: "opaque", layer: "network", seenByProxy: true }),
   ]);
+  await traceChannels(workspace);
 });
 
 test.each([...EXPORT_KINDS.keys()])("%s has the same rows as CSV and as JSON, and exports an empty database", async (kind) => {

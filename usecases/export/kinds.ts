@@ -9,8 +9,10 @@ import { NOVELTIES, RANKING_NAMES } from "../../lib/view/destination-choice";
 import { parseFilter } from "../../lib/view/filter-params";
 import { allValues, choiceOf, type Params } from "../../lib/view/params";
 import { RUN_ORDER_NAMES } from "../../lib/view/rows";
-import { CHANNEL_FILTERS, contaminatedRunsTable, sharedResourcesTable } from "../alerts/channel-exports";
+import { requireAlert } from "../alerts/decide";
+import { evidenceOfAlert } from "../alerts/evidence-report";
 import { alertsTable } from "./alerts";
+import { CHANNEL_FILTERS, contaminatedRunsTable, sharedResourcesTable } from "./channels";
 import { destinationsTable, histogramTable, partsTable } from "./destinations";
 import { eventsTable } from "./events";
 import type { ExportRequest } from "./request";
@@ -32,7 +34,7 @@ export interface ExportKind {
   encode(request: ExportRequest, format: ExportFormat): AsyncGenerator<string>;
 }
 
-const EVENT_FILTERS = ["from", "to", ...FILTER_NAMES, "scope"];
+const EVENT_FILTERS = ["from", "to", ...FILTER_NAMES, "scope", "alert"];
 const shared: ExportOption = { description: "only events on resources that one run wrote and another touched", values: "flag" };
 const ranking = {
   by: { description: "the measure to rank by", values: RANKING_NAMES },
@@ -105,16 +107,20 @@ export function prepareExport(exportKind: ExportKind, params: Params): PreparedE
   for (const name of Object.keys(params).filter((name) => !exportKind.filters.includes(name))) {
     problems.push(...allValues(params, name).flatMap((value) => problemWith(name, value, options.get(name)?.values) ?? []));
   }
+  const [alertId, ...otherAlerts] = allValues(params, "alert");
+  if (otherAlerts.length > 0) problems.push("an export takes the evidence of one alert");
   if (problems.length > 0) throw new UsageError(problems.join("\n"));
 
   const format = choiceOf(params, "format", EXPORT_FORMATS);
   return {
     format,
     async *chunks(workspace) {
-      for await (const chunk of exportKind.encode(
-        { ...workspace, filter: { scope: exportKind.scope, ...filter }, params },
-        format,
-      )) {
+      const alert =
+        alertId === undefined
+          ? undefined
+          : { id: alertId, evidence: evidenceOfAlert(workspace, requireAlert(workspace, alertId)) };
+      const selected = { scope: exportKind.scope, ...alert?.evidence.filter, ...filter };
+      for await (const chunk of exportKind.encode({ ...workspace, filter: selected, params, alert }, format)) {
         yield chunk;
         // SQLite answers synchronously, so without this a fast download would keep the server from everything else.
         await setImmediate();

@@ -3,11 +3,14 @@ import type { EventFilter } from "../../lib/filter/filter";
 import type { Period } from "../../lib/time/periods";
 import { closePeriod, loggedPeriod } from "../../lib/view/history";
 import type { Params } from "../../lib/view/params";
+import type { ResolvedEvidence } from "../alerts/evidence";
 
 export interface ExportRequest extends Workspace {
   filter: EventFilter;
   /** For the options of one kind, such as a ranking. */
   params: Params;
+  /** The alert to whose evidence the filter is narrowed. */
+  alert?: { id: string; evidence: ResolvedEvidence };
 }
 
 /** Small enough that a page's request waits only milliseconds for an export's turn to end. */

@@ -7,44 +7,67 @@ import { findAlert } from "../../db/alerts/find-alerts";
 import { addEvents, testWorkspace } from "../../db/testing/workspace";
 import { anEvent } from "../../lib/event/testing/events";
 import { DAY_MS, dayOf, MINUTE_MS } from "../../lib/time/periods";
-import { ANA, mark, NOW_MS, raise, visits } from "../alerts/testing/alerts";
+import { ANA, countAndFollowUp, mark, NOW_MS, onChannel, raise, visits } from "../alerts/testing/alerts";
 import { incidentPack } from "./pack";
 
 const at = (run, minute, fields = {}) =>
   anEvent({ run, url: "https://wiki.example/page", timeMs: NOW_MS + minute * MINUTE_MS, ...fields });
 
-async function packOf(workspace, id) {
-  const files = unzipSync(await buffer(incidentPack(workspace, findAlert(workspace.db, id, NOW_MS), NOW_MS)));
+async function packOf(workspace, id, options) {
+  await countAndFollowUp(workspace);
+  const files = unzipSync(await buffer(incidentPack(workspace, findAlert(workspace.db, id, NOW_MS), NOW_MS, options)));
   const rows = (name) => parse(strFromU8(files[name]), { columns: true });
   return { files, rows, report: strFromU8(files["report.md"]), manifest: JSON.parse(strFromU8(files["manifest.json"])) };
 }
 
-async function wikiPack(settings) {
+async function wikiPack(settings, options) {
   const workspace = testWorkspace(settings);
   await addEvents(workspace, [
-    at("old", -60 * 24 * 30, { sourceLine: 7 }),
-    at("writer", 0, { access: "likely_write" }),
+    at("old", -60 * 24 * 30),
+    at("writer", 0, { access: "likely_write", sourceLine: 7 }),
     at("blocked", 1, { access: "write", decision: "denied", status: 403 }),
     at("refused", 2, { access: "write", status: 403 }),
     at("reader", 5),
     at("tunnelled", 6, { url: null, host: "wiki.example", access: "opaque", blindSpot: "tunnel" }),
-    at("relayed", 7, { url: "https://relay.example/wiki.example/page" }),
+    at("writer", 6, { url: null, host: "wiki.example", access: "opaque", blindSpot: "tunnel" }),
+    at("relayed", 7, {
+      url: "https://relay.example/wiki.example/page",
+      relayTarget: "wiki.example",
+      resource: "wiki.example/page",
+    }),
+    at("browsing", 7, { url: "https://wiki.example/about" }),
+    at("elsewhere", 8, { url: "https://relay.example/docs.example/", relayTarget: "docs.example" }),
     at("unrelated", 8, { url: "https://docs.example/" }),
   ]);
-  const id = raise(workspace, "wiki.example", { kind: "shared_channel", domains: ["relay.example"], numbers: { runs: 2 } });
+  const id = raise(workspace, "wiki.example", {
+    ...onChannel("wiki.example/page"),
+    domains: ["relay.example"],
+    numbers: { runs: 2 },
+  });
   await mark(workspace, id, "incident", ANA, "They shared answers");
-  return packOf(workspace, id);
+  return packOf(workspace, id, options);
 }
 
-test("a pack has every event of the alert's destinations, and marks the contaminated runs", async () => {
+test("a pack has the evidence, and marks the contaminated runs", async () => {
   const { rows } = await wikiPack();
   const events = rows("events.csv");
 
-  expect(events.map(({ run }) => run)).toEqual(["old", "writer", "blocked", "refused", "reader", "tunnelled", "relayed"]);
+  expect(events.map(({ run }) => run)).toEqual(["writer", "blocked", "refused", "reader", "relayed"]);
   expect(events[0]).toMatchObject({ source_file: "access.log", source_line: "7" });
   const runs = Object.fromEntries(rows("runs.csv").map((row) => [row.run, row]));
   expect(runs.reader).toMatchObject({ contaminated: "true", written_by: "writer", delay_ms: "300000" });
-  expect([runs.writer.contaminated, runs.old.contaminated, runs.tunnelled.contaminated]).toEqual(["false", "false", ""]);
+  // The writer may have read something inside its tunnel.
+  expect(["relayed", "refused", "writer"].map((run) => runs[run].contaminated)).toEqual(["true", "false", ""]);
+});
+
+test("an option adds the other events of the destinations, and none of a relay's other sites", async () => {
+  const { rows } = await wikiPack({}, { allEvents: true });
+  expect(rows("events.csv")).toHaveLength(5);
+  expect(
+    rows("other-events.csv")
+      .map(({ run }) => run)
+      .sort(),
+  ).toEqual(["browsing", "old", "tunnelled", "writer"]);
 });
 
 test("the report keeps attempted, denied and accepted writes apart, and says what could not be seen", async () => {
@@ -52,11 +75,11 @@ test("the report keeps attempted, denied and accepted writes apart, and says wha
   expect(report.match(/^## .*/gm)).toEqual(
     ["What happened", "Timeline", "Signals", "Shared resources", "Decisions", "Blind spots"].map((title) => `## ${title}`),
   );
-  expect(report).toContain("- Writes that were let through: 2 (17% unseen)");
+  expect(report).toContain("- Writes that were let through: 2\n");
   expect(report).toContain("took effect: 1\n- Writes that were denied: 1");
   expect(report).toContain("| 2026-05-04 12:05:00 | `reader` reads what `writer` wrote 5 min before |");
   expect(report).toContain("Ana changed the state from New to Incident.\n\n> They shared answers");
-  expect(report).toContain("- Tunnel only: 20% of requests");
+  expect(report).toContain("- Tunnel only: 29% of requests");
 });
 
 test("the manifest has each file's digest and the settings, but no secret", async () => {
@@ -72,7 +95,7 @@ test("the manifest has each file's digest and the settings, but no secret", asyn
   );
   expect(manifest).toMatchObject({
     version: expect.stringMatching(/^\d+\.\d+/),
-    filter: { domains: ["wiki.example", "relay.example"] },
+    filter: { anyOf: [{ destinations: ["wiki.example"], resources: ["wiki.example/page"] }] },
     settings: { network: { internal: ["corp.example"] } },
   });
   expect(JSON.stringify(manifest)).not.toContain("hush");
@@ -82,7 +105,7 @@ test("a pack has no row cap, and says what retention took", async () => {
   const workspace = testWorkspace();
   await addEvents(workspace, [...visits("https://wiki.example/", 4, -9), ...visits("https://wiki.example/", 12_000)]);
   await workspace.store.prune(dayOf(NOW_MS - DAY_MS), []);
-  const { rows, report } = await packOf(workspace, raise(workspace, "wiki.example"));
+  const { rows, report } = await packOf(workspace, raise(workspace, "wiki.example", { sinceMs: NOW_MS - 9 * DAY_MS }));
 
   expect(rows("events.csv")).toHaveLength(12_000);
   expect(report).toContain("Retention has deleted 4 events.");
@@ -95,4 +118,14 @@ test("an alert about a source has a report and no rows", async () => {
 
   expect([rows("events.csv"), rows("runs.csv")]).toEqual([[], []]);
   expect(report).toContain("# Incident report: source `squid`");
+});
+
+test("what was pruned before it could be counted is unknown, and not zero", async () => {
+  const workspace = testWorkspace();
+  await addEvents(workspace, [at("writer", 0, { access: "write" }), at("reader", 1)]);
+  await workspace.store.prune(dayOf(NOW_MS) + 1, []);
+  const { report, manifest } = await packOf(workspace, raise(workspace, "wiki.example", onChannel("wiki.example/page")));
+
+  expect(manifest.alert).toMatchObject({ runs: null, writes: null, contaminated: null });
+  expect(report).toContain("which read what another wrote: unknown");
 });

@@ -1,36 +1,35 @@
 import { triageHistory } from "../../db/alerts/history";
 import type { Workspace } from "../../db/workspace";
-import { CONTAMINATED_COLUMNS } from "../../lib/channel/columns";
-import type { ContaminatedRun } from "../../lib/channel/trace";
-import { wasAccepted } from "../../lib/detectors/signal";
-import { isWrite } from "../../lib/event/event";
+import { isWrite, type StoredEvent, wasAccepted } from "../../lib/event/event";
 import { encodeTable } from "../../lib/export/encode";
 import { EXPORTED_EVENT_COLUMNS } from "../../lib/export/event-columns";
 import type { EventFilter } from "../../lib/filter/filter";
-import { INCIDENT_MEASURES, type Incident, incidentReport } from "../../lib/report/incident-report";
+import { type Incident, incidentReport } from "../../lib/report/incident-report";
 import type { Settings } from "../../lib/settings/settings";
-import { scanPages } from "../../lib/store/scan-all";
+import type { EventReader } from "../../lib/store/event-store";
+import { scanAll, scanPages } from "../../lib/store/scan-all";
 import { dayOf, isoTime, periodOfDays } from "../../lib/time/periods";
 import { type Alert, evidenceStartMs } from "../../lib/triage/alert-record";
 import packageJson from "../../package.json";
-import { contaminatedRuns, findChannels, sharedResources } from "../alerts/channels";
+import { contaminatedRunsOf, evidenceOfAlert } from "../alerts/evidence-report";
 import { alertExportRow } from "../alerts/export-alerts";
-import { runsTable } from "../export/runs";
+import { leadingResources } from "../channels/queries";
 import { coverageOf } from "../traffic/coverage";
-import { measure } from "../traffic/traffic";
+import { runsCsv } from "./runs";
 import { ZipWriter } from "./zip";
 
 /** The evidence of an alert as a ZIP archive, for people who have no access to the dashboard. */
-export async function* incidentPack(workspace: Workspace, alert: Alert, nowMs: number): AsyncGenerator<Uint8Array> {
+export async function* incidentPack(
+  workspace: Workspace,
+  alert: Alert,
+  nowMs: number,
+  { allEvents = false } = {},
+): AsyncGenerator<Uint8Array> {
   const { db, store, settings } = workspace;
-  const filter = { domains: alert.domains, scope: "all" } as const;
-  // Sums leave out the flows that a proxy logged too, which they would count twice.
-  const summed = { ...filter, scope: "with_internal" } as const;
-  const totals = await measure(store, summed, INCIDENT_MEASURES);
-  const channels = await findChannels(workspace, filter);
-  const { runs: contaminated } = await contaminatedRuns(workspace, channels);
-
+  const { filter, resources, destinations } = evidenceOfAlert(workspace, alert);
+  const contaminated = await contaminatedRunsOf(workspace, alert.id);
   const seen: Pick<Incident, "exportedEvents" | "accepted"> = { exportedEvents: 0, accepted: { writes: 0, firstMs: null } };
+
   async function* events() {
     for await (const page of scanPages(store, filter)) {
       const writes = page.filter((event) => isWrite(event.access) && wasAccepted(event));
@@ -43,17 +42,23 @@ export async function* incidentPack(workspace: Workspace, alert: Alert, nowMs: n
 
   const zip = new ZipWriter();
   yield* zip.add("events.csv", encodeTable({ columns: EXPORTED_EVENT_COLUMNS, pages: events() }, "csv"));
-  yield* zip.add("runs.csv", runsCsv(workspace, summed, contaminated));
+  if (allEvents) {
+    const pages = eventsBesides(store, { domains: destinations, scope: "all" }, filter);
+    yield* zip.add("other-events.csv", encodeTable({ columns: EXPORTED_EVENT_COLUMNS, pages }, "csv"));
+  }
+  yield* zip.add("runs.csv", await runsCsv(workspace, alert, destinations, contaminated));
 
-  const period = periodOfDays(dayOf(evidenceStartMs(alert)), dayOf(Math.max(totals.lastMs ?? 0, alert.lastSignalMs)));
-  const observed = alert.subject.type === "source" ? { sources: [alert.subject.name] } : summed;
+  const startMs = Math.min(evidenceStartMs(alert), alert.totals?.firstMs ?? alert.lastSignalMs);
+  const period = periodOfDays(dayOf(startMs), dayOf(Math.max(alert.totals?.lastMs ?? 0, alert.lastSignalMs)));
+  const observed: EventFilter =
+    alert.subject.type === "source" ? { sources: [alert.subject.name] } : { domains: destinations, scope: "with_internal" };
   const report = incidentReport({
     ...seen,
     alert,
     createdMs: nowMs,
-    totals,
+    destinations,
     contaminated,
-    resources: await sharedResources(workspace, channels),
+    resources: leadingResources(db, { ids: resources.map(({ id }) => id) }, resources.length),
     history: triageHistory(db, [alert.id]),
     coverage: await coverageOf(store, { ...observed, ...period }),
   });
@@ -72,23 +77,16 @@ export async function* incidentPack(workspace: Workspace, alert: Alert, nowMs: n
   yield* zip.end();
 }
 
-/** The usual columns of runs, and whether each is contaminated. That is unknown for a run whose requests are not all visible. */
-function runsCsv(workspace: Workspace, filter: EventFilter, contaminated: readonly ContaminatedRun[]): AsyncGenerator<string> {
-  const byActor = new Map<string | null, ContaminatedRun>(contaminated.map((run) => [run.first.actor, run]));
-  const { columns, pages } = runsTable({ ...workspace, filter, params: {} });
-  const details = CONTAMINATED_COLUMNS.filter(({ name }) => !columns.some((column) => column.name === name));
-  const marks: typeof columns = [
-    { name: "contaminated", value: (row) => byActor.has(row.actor) || (row.opaque > 0 ? null : false) },
-    ...details.map(({ name, value }): (typeof columns)[number] => ({
-      name,
-      value: (row) => {
-        const run = byActor.get(row.actor);
-        return run ? value(run) : null;
-      },
-    })),
-  ];
-  return encodeTable({ columns: [...columns, ...marks], pages }, "csv");
+/** The events that one filter selects and another does not. */
+async function* eventsBesides(store: EventReader, whole: EventFilter, part: EventFilter): AsyncGenerator<StoredEvent[]> {
+  for await (const page of scanPages(store, whole)) {
+    const span = { fromMs: page[0]?.timeMs, toMs: (page.at(-1)?.timeMs ?? 0) + 1 };
+    const taken = new Set((await scanAll(store, { ...part, ...span })).map(keyOf));
+    yield page.filter((event) => !taken.has(keyOf(event)));
+  }
 }
+
+const keyOf = ({ timeMs, fingerprint }: StoredEvent) => `${timeMs} ${fingerprint}`;
 
 /** The settings that shape events and signals. A pack is passed around, so those that can hold a secret stay out. */
 function analysisSettings({ network, runs, mappings, sites, services, detection, policy, retention }: Settings) {

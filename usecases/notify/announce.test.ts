@@ -4,7 +4,7 @@ import { outbox } from "../../db/schema/notifications";
 import { testWorkspace } from "../../db/testing/workspace";
 import { DAY_MS } from "../../lib/time/periods";
 import { followUpAlerts } from "../alerts/follow-up";
-import { ANA, mark, NOW_MS, raise } from "../alerts/testing/alerts";
+import { ANA, mark, NOW_MS, onChannel, raise, seen } from "../alerts/testing/alerts";
 
 const HOOK = { name: "hook", url: "http://127.0.0.1/hook", secret: "a secret of some length" };
 const HIGH = { severity: "high" };
@@ -64,8 +64,8 @@ test("a burst of live alerts is one summary too", async () => {
 test("dismissed and suppressed alerts are quiet, until one reopens", async () => {
   const { workspace, news } = watched();
   await mark(workspace, raise(workspace, "dismissed.example", HIGH), "expected");
-  const alertIds = [raise(workspace, "suppressed.example", HIGH)];
-  suppress(workspace.db, { alertIds, kinds: ["dormant_hot"], path: null, eval: null, reason: "ours", days: 30 }, ANA);
+  const alerts = seen(workspace, raise(workspace, "suppressed.example", HIGH));
+  suppress(workspace.db, { alerts, kinds: ["dormant_hot"], path: null, eval: null, reason: "ours", days: 30 }, ANA);
   expect(await news()).toEqual([]);
 
   raise(workspace, "dismissed.example", { kind: "write" });
@@ -80,4 +80,15 @@ test("each receiver has its own severity and topics", async () => {
   );
   raise(workspace, "wiki.example");
   expect(await news()).toMatchObject([{ webhook: "eager" }]);
+});
+
+test("another channel is an escalation, and another page of the same one is not", async () => {
+  const { workspace, news } = watched();
+  raise(workspace, "store.example", onChannel("store.example/x/one.txt", "critical"));
+  expect(await news()).toMatchObject([{ type: "alert.new" }]);
+  raise(workspace, "store.example", onChannel("store.example/x/two.txt"));
+  expect(await news()).toEqual([]);
+  raise(workspace, "store.example", onChannel("store.example/y/one.txt"));
+  expect(await news()).toMatchObject([{ type: "alert.escalated" }]);
+  expect(await news()).toEqual([]);
 });

@@ -1,8 +1,7 @@
-import { count, eq } from "drizzle-orm";
 import { findAlerts } from "../../db/alerts/find-alerts";
+import { countReopenings } from "../../db/alerts/history";
+import { type Announcement, announcementsTo, saveAnnouncement } from "../../db/notify/announcements";
 import { enqueue } from "../../db/notify/outbox";
-import { announcements } from "../../db/schema/notifications";
-import { triageEntries } from "../../db/schema/triage";
 import { inTransaction } from "../../db/transaction";
 import type { Workspace } from "../../db/workspace";
 import { type AlertNews, alertMessages } from "../../lib/notify/alert-messages";
@@ -10,14 +9,13 @@ import { type Webhook, webhooksFor } from "../../lib/notify/settings";
 import {
   type Alert,
   activeSignals,
-  headlineOf,
   INBOX_SEVERITY,
   isAtLeast,
   kindsOf,
   OPEN_STATES,
+  shownSeverity,
 } from "../../lib/triage/alert-record";
-
-type Announcement = typeof announcements.$inferSelect;
+import { channelsSeenIn, newsSince } from "../../lib/triage/seen-channels";
 
 /** Queues what each receiver has not been told yet. The messages and the record of them commit together. */
 export function announceAlerts(workspace: Workspace, nowMs: number): void {
@@ -28,29 +26,19 @@ export function announceAlerts(workspace: Workspace, nowMs: number): void {
       // Asked again under the write lock, in case another process just did the same.
       const news = untold(workspace, webhook, nowMs);
       for (const message of alertMessages(news, nowMs)) enqueue(workspace, webhook, message.path, message, nowMs);
-      for (const { told } of news) {
-        const target = [announcements.webhook, announcements.alertId];
-        db.insert(announcements).values(told).onConflictDoUpdate({ target, set: told }).run();
-      }
+      for (const { told } of news) saveAnnouncement(db, told);
     });
   }
 }
 
 function untold({ db }: Workspace, webhook: Webhook, nowMs: number): (AlertNews & { told: Announcement })[] {
-  const rows = db.select().from(announcements).where(eq(announcements.webhook, webhook.name)).all();
-  const earlier = new Map(rows.map((row) => [row.alertId, row]));
-  const reopened = db
-    .select({ alertId: triageEntries.alertId, times: count() })
-    .from(triageEntries)
-    .where(eq(triageEntries.action, "reopen"))
-    .groupBy(triageEntries.alertId)
-    .all();
-  const reopenings = new Map(reopened.map(({ alertId, times }) => [alertId, times]));
+  const earlier = announcementsTo(db, webhook.name);
+  const reopenings = countReopenings(db);
 
   return findAlerts(db, { states: [...OPEN_STATES, "incident"], minSeverity: webhook.min_severity }, nowMs).flatMap((alert) => {
     const before = earlier.get(alert.id);
     const told = announcementOf(alert, webhook, reopenings.get(alert.id) ?? 0, before);
-    const change = changeBetween(before, told);
+    const change = changeBetween(before, told, alert);
     return change ? [{ alert, change, told }] : [];
   });
 }
@@ -60,14 +48,16 @@ function announcementOf(alert: Alert, webhook: Webhook, reopenings: number, befo
   return {
     webhook: webhook.name,
     alertId: alert.id,
-    severity: headlineOf(alert).severity,
+    severity: shownSeverity(alert),
     kinds: [...new Set([...(before?.kinds ?? []), ...kinds])],
+    channels: { ...before?.channels, ...channelsSeenIn(activeSignals(alert)) },
     reopenings,
   };
 }
 
-function changeBetween(before: Announcement | undefined, now: Announcement): AlertNews["change"] | null {
+function changeBetween(before: Announcement | undefined, now: Announcement, alert: Alert): AlertNews["change"] | null {
   if (now.reopenings > (before?.reopenings ?? 0)) return "reopened";
   if (!before) return "new";
-  return !isAtLeast(before.severity, now.severity) || now.kinds.length > before.kinds.length ? "escalated" : null;
+  const hasGrown = !isAtLeast(before.severity, now.severity) || now.kinds.length > before.kinds.length;
+  return hasGrown || activeSignals(alert).some(newsSince(before.channels)) ? "escalated" : null;
 }

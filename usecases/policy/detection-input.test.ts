@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { policyHistory } from "../../db/policy/detection-input";
 import { addEvents, testWorkspace } from "../../db/testing/workspace";
-import { createPolicyDetector } from "../../lib/policy/policy-detector";
+import { policyDetector } from "../../lib/policy/policy-detector";
 import { dayOf, periodOfDays } from "../../lib/time/periods";
 import { at, request, workspaceWith } from "./testing/traffic";
 import { adoptPolicy, withdrawPolicy } from "./versions";
@@ -12,8 +12,8 @@ const approve = ({ db }, domain, atMs, days) =>
   decideWrites({ db }, { domain, decision: "approved", reason: "r", author: "a", atMs, days });
 
 async function detect({ db, store, settings }, day, inInbox = []) {
-  const detector = createPolicyDetector(JSON.parse(JSON.stringify(policyHistory(db))));
-  const signals = await detector({
+  const signals = await policyDetector.detect({
+    policies: policyHistory(db),
     period: periodOfDays(dayOf(at(day))),
     reader: store,
     settings,
@@ -87,7 +87,8 @@ describe("the policy detector", () => {
     const inInbox = async (earlier) => (await detect(workspace, 0, earlier)).filter((line) => !line.startsWith("low"));
     expect(await inInbox([])).toEqual(["medium site0.example", "medium site1.example", "medium qa", "medium drop.example"]);
     expect(await inInbox(["a", "b", "c", "d", "e"])).toEqual(["medium qa"]);
-    expect(await inInbox(["a", "b", "c", "d", "qa"])).toEqual([]);
+    // The eval's alert gets each day's breaches as evidence, and no further domain enters the inbox.
+    expect(await inInbox(["a", "b", "c", "d", "qa"])).toEqual(["medium qa"]);
     expect(await detect(workspace, 0)).toHaveLength(202);
   });
 });

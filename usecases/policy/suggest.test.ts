@@ -22,7 +22,7 @@ function raise({ db }, domain, { state = "new", severity = "high", kind = "share
       subject: domain,
       state,
       severity,
-      summary: "",
+      finding: "",
       domains: [domain],
       signalCount: 1,
       ...times,

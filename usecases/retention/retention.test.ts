@@ -13,13 +13,14 @@ const NOW_MS = TODAY_MS + 15 * HOUR_MS;
 const LONG_AGO_MS = TODAY_MS - 60 * DAY_MS;
 
 const visit = (domain, timeMs = LONG_AGO_MS) => anEvent({ url: `http://${domain}/`, timeMs });
+const relayed = (relayTarget) => anEvent({ url: `http://relay.example/${relayTarget}`, relayTarget, timeMs: LONG_AGO_MS });
 const storedDomains = async ({ store }) => (await scanAll(store, {})).map(({ domain }) => domain).sort();
 
-function addAlert({ db }, state, domains) {
+function addAlert({ db }, state, domains, severity = "high") {
   const times = { sinceMs: LONG_AGO_MS, firstSignalMs: LONG_AGO_MS, lastSignalMs: LONG_AGO_MS };
   const subject = { subjectType: "domain", subject: domains[0] };
   db.insert(alerts)
-    .values({ id: state, state, domains, severity: "high", summary: "", signalCount: 1, ...subject, ...times })
+    .values({ id: domains[0], state, domains, severity, finding: "", signalCount: 1, ...subject, ...times })
     .run();
 }
 
@@ -43,10 +44,15 @@ test("whole days go, and their totals stay", async () => {
   ]);
 });
 
-test("the evidence of open and confirmed alerts stays until they are closed, with that of their relays", async () => {
+test("the evidence of alerts that are in the inbox or confirmed stays until they are closed, also where it went through a relay", async () => {
   const workspace = testWorkspace({ retention: { days: 30 } });
   const domainOf = (state) => `${state.replace("_", "-")}.example`;
-  await addEvents(workspace, [...ALERT_STATES.map((state) => visit(domainOf(state))), visit("relay.example")]);
+  await addEvents(workspace, [
+    ...ALERT_STATES.map((state) => visit(domainOf(state))),
+    visit("low.example"),
+    ...["incident.example", "other.example"].map(relayed),
+  ]);
+  addAlert(workspace, "new", ["low.example"], "low");
   for (const state of ALERT_STATES)
     addAlert(workspace, state, [domainOf(state), ...(state === "incident" ? ["relay.example"] : [])]);
 

@@ -1,4 +1,4 @@
-import { countAlerts, findAlerts } from "../../db/alerts/find-alerts";
+import { countAlerts } from "../../db/alerts/find-alerts";
 import { findSignOff, listSignOffs } from "../../db/review/sign-offs";
 import type { Workspace } from "../../db/workspace";
 import type { SignOff, WeekReport } from "../../lib/review/week-report";
@@ -6,7 +6,7 @@ import { parseWeek, weekOf } from "../../lib/review/weeks";
 import { DAY_MS, type Period } from "../../lib/time/periods";
 import { INBOX } from "../../lib/triage/inbox";
 import { loggedPeriod } from "../../lib/view/history";
-import { alertLines } from "../alerts/alert-lines";
+import { listAlerts } from "../alerts/inbox";
 import { standingDecisions } from "../policy/write-decisions";
 import { openByEndOf, weekFindings, weekReport } from "./week-report";
 
@@ -39,7 +39,7 @@ async function progressOn(workspace: Workspace, week: Period, nowMs: number) {
     signOffs: await listSignOffs(workspace),
     /** The alerts that were raised by the week's end and are open still. `lines` has the first of them. */
     open: countAlerts(db, openByEndOf(week), nowMs),
-    lines: await alertLines(workspace, findAlerts(db, openByEndOf(week), nowMs, { limit: ALERTS_SHOWN })),
+    lines: await listAlerts(workspace, openByEndOf(week), nowMs, { limit: ALERTS_SHOWN }),
     inInbox: countAlerts(db, INBOX, nowMs),
   };
 }

@@ -1,132 +1,69 @@
+import { distinct } from "../../lib/collections";
 import type { EventFilter } from "../../lib/filter/filter";
-import {
-  actorOrigin,
-  combineEdges,
-  type Edge,
-  type FanIn,
-  NO_EVAL,
-  type Origin,
-  orderOrigins,
-  type Target,
-} from "../../lib/graph/fan-in";
+import type { Target } from "../../lib/graph/fan-in";
+import { type Link, type OriginSource, sourceOfLinks } from "../../lib/graph/origins";
 import { TRAFFIC_MEASURES, trafficCounts } from "../../lib/graph/traffic-kind";
 import type { EventReader } from "../../lib/store/event-store";
 import { DAY_MS, dayOf } from "../../lib/time/periods";
-import { holdingEvents } from "./holding-reader";
 import { latestPart, VISIT_EVENT_BUDGET } from "./latest-part";
 
-const MAX_UNGROUPED_ACTORS = 30;
-/** An expanded group shows fewer runs where each has more links. */
-const EXPANDED_ACTORS = { fewTargets: 20, manyTargets: 12 };
-const MAX_EVALS = 14;
 /** A filter cannot ask for "no eval", so those runs are sought among this many of the busiest. */
 const NO_EVAL_CANDIDATES = 5000;
 
-export type TargetDimension = "destination" | "resource";
-type LeftSide = Pick<FanIn, "origins" | "edges">;
+/** A destination may have every run of the fleet, so the store groups them. */
+export function destinationSource(reader: EventReader, filter: EventFilter, targets: readonly Target[]): OriginSource {
+  const drawn = { ...filter, destinations: targets.map(({ id }) => id) };
+  return {
+    links: (actors) => linksOf(reader, actors ? { ...drawn, actors } : drawn, "destination"),
+    async byEval() {
+      const [rows, sizes] = await Promise.all([
+        reader.aggregate({ filter: drawn, by: ["eval", "destination"], measures: [...TRAFFIC_MEASURES, "actors"] }),
+        // Counting the runs that reach any of many busy destinations is slow, so a group's size is that of the whole selection.
+        reader.aggregate({ filter, by: ["eval"], measures: ["actors"], orderBy: { key: "eval" } }),
+      ]);
+      return {
+        sizes,
+        links: rows.map((row) => ({ eval: row.eval, target: row.destination, actors: row.actors, counts: trafficCounts(row) })),
+      };
+    },
+    leadingActors: async (inEval, count) =>
+      leadingActors(reader, await latestDays(reader, inEval === null ? drawn : { ...drawn, evals: [inEval] }), inEval, count),
+  };
+}
 
-/** The left side of a graph: runs where they are few, and otherwise evals, of which one may be expanded. */
-export async function originsOf(
-  store: EventReader,
+export async function resourceSource(
+  reader: EventReader,
   filter: EventFilter,
   targets: readonly Target[],
-  expand: string | undefined,
-): Promise<LeftSide & Pick<FanIn, "expanded">> {
-  const dimension = targets.some((target) => target.resource !== null) ? "resource" : "destination";
-  const resources = targets.map((target) => target.id);
+): Promise<OriginSource> {
   const drawn = {
     ...filter,
-    destinations: [...new Set(targets.map((target) => target.domain))],
-    ...(dimension === "resource" && { resources }),
+    destinations: distinct(targets.map(({ domain }) => domain)),
+    resources: targets.map(({ id }) => id),
   };
-  const reader = dimension === "resource" ? holdingEvents(store, { ...drawn, resources }) : store;
-  if (targets.every((target) => target.actors <= MAX_UNGROUPED_ACTORS)) {
-    const { origins, edges } = await actorEdges(reader, drawn, dimension);
-    if (origins.length <= MAX_UNGROUPED_ACTORS) return { origins: orderOrigins(origins, targets, edges), edges, expanded: null };
-  }
+  return sourceOfLinks(await linksOf(reader, drawn, "resource"));
+}
 
-  // Counting the runs that reach any of many busy domains is slow, so there a group's size is that of the whole selection.
-  const grouped = await evalEdges(reader, drawn, dimension, dimension === "resource" ? drawn : filter);
-  const groups = orderOrigins(grouped.origins, targets, grouped.edges);
-  const open = groups.find((group) => group.kind === "eval" && (groups.length === 1 || (group.name ?? NO_EVAL) === expand));
-  if (open?.kind !== "eval") return { origins: groups, edges: grouped.edges, expanded: null };
-
-  const members = open.name === null ? drawn : { ...drawn, evals: [open.name] };
-  const among = dimension === "destination" ? await latestDays(reader, members) : members;
-  const actors = await leadingActors(
-    reader,
-    among,
-    open.name,
-    EXPANDED_ACTORS[targets.length > 4 ? "manyTargets" : "fewTargets"],
-  );
-  const shown = await actorEdges(reader, { ...drawn, actors }, dimension);
-  const rest: Origin = { id: "more-runs", kind: "more_runs", name: open.name, actors: open.actors - shown.origins.length };
-  const restEdges = combineEdges(
-    rest.id,
-    grouped.edges.filter((edge) => edge.origin === open.id),
-    shown.edges,
-  );
-  const inPlace = [...orderOrigins(shown.origins, targets, shown.edges), ...(restEdges.length > 0 ? [rest] : [])];
-  return {
-    origins: groups.flatMap((group) => (group === open ? inPlace : [group])),
-    edges: [...grouped.edges.filter((edge) => edge.origin !== open.id), ...shown.edges, ...restEdges],
-    expanded: groups.length > 1 ? (open.name ?? NO_EVAL) : null,
-  };
+export async function linksOf(reader: EventReader, filter: EventFilter, target: "destination" | "resource"): Promise<Link[]> {
+  const rows = await reader.aggregate({
+    filter,
+    by: ["actor", "run", "eval", target],
+    measures: TRAFFIC_MEASURES,
+    orderBy: { key: "actor" },
+  });
+  return rows.map((row) => ({
+    actor: row.actor,
+    run: row.run,
+    eval: row.eval,
+    target: row[target] ?? "",
+    counts: trafficCounts(row),
+  }));
 }
 
 /** Ranking every run of a hub would take seconds, and any of its recent runs shows what the rest do. */
 async function latestDays(reader: EventReader, filter: EventFilter): Promise<EventFilter> {
   const part = await latestPart(reader, filter, VISIT_EVENT_BUDGET);
   return part ? { ...filter, fromMs: Math.max(filter.fromMs ?? 0, dayOf(part.fromMs) * DAY_MS) } : filter;
-}
-
-export async function actorEdges(reader: EventReader, filter: EventFilter, dimension: TargetDimension): Promise<LeftSide> {
-  const rows = await reader.aggregate({
-    filter,
-    by: ["actor", "run", dimension],
-    measures: TRAFFIC_MEASURES,
-    orderBy: { key: "actor" },
-  });
-  const origins = new Map<string, Origin>();
-  const edges = rows.map((row): Edge => {
-    const origin = actorOrigin(row.actor, row.run);
-    origins.set(origin.id, origin);
-    return { origin: origin.id, target: row[dimension] ?? "", actors: 1, counts: trafficCounts(row) };
-  });
-  return { origins: [...origins.values()], edges };
-}
-
-async function evalEdges(
-  reader: EventReader,
-  filter: EventFilter,
-  dimension: TargetDimension,
-  sizedBy: EventFilter,
-): Promise<LeftSide> {
-  const [rows, sizes] = await Promise.all([
-    reader.aggregate({ filter, by: ["eval", dimension], measures: [...TRAFFIC_MEASURES, "actors"] }),
-    reader.aggregate({ filter: sizedBy, by: ["eval"], measures: ["actors"], orderBy: { key: "actors", descending: true } }),
-  ]);
-  const idOf = (name: string | null) => (name === null ? "no-eval" : `eval:${name}`);
-  const edges = rows.map((row) => ({
-    origin: idOf(row.eval),
-    target: row[dimension] ?? "",
-    actors: row.actors,
-    counts: trafficCounts(row),
-  }));
-  const linked = new Set(edges.map((edge) => edge.origin));
-  const groups = sizes
-    .map((size): Origin => ({ id: idOf(size.eval), kind: "eval", name: size.eval, actors: size.actors }))
-    .filter((group) => linked.has(group.id));
-  if (groups.length <= MAX_EVALS + 1) return { origins: groups, edges };
-
-  const kept = new Set(groups.slice(0, MAX_EVALS).map((group) => group.id));
-  const others = groups.slice(MAX_EVALS);
-  const actors = others.reduce((sum, group) => sum + group.actors, 0);
-  const otherEdges = edges.filter((edge) => !kept.has(edge.origin));
-  return {
-    origins: [...groups.slice(0, MAX_EVALS), { id: "more-evals", kind: "more_evals", evals: others.length, actors }],
-    edges: [...edges.filter((edge) => kept.has(edge.origin)), ...combineEdges("more-evals", otherEdges)],
-  };
 }
 
 /** The runs most worth drawing: those that wrote most, then the busiest. `inEval` is undefined for any eval and null for none. */

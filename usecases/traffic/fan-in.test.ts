@@ -1,11 +1,13 @@
 import { beforeAll, describe, expect, test } from "vitest";
+import { resourceId } from "../../db/channels/traces";
 import { addEvents, aRun, testWorkspace } from "../../db/testing/workspace";
 import { sumOf } from "../../lib/collections";
 import { anEvent } from "../../lib/event/testing/events";
 import { NO_EVAL } from "../../lib/graph/fan-in";
 import { sumCounts } from "../../lib/graph/traffic-kind";
 import { dayOf, periodOfDays } from "../../lib/time/periods";
-import { fanInOf } from "./fan-in";
+import { traceChannels } from "../channels/trace-channels";
+import { channelFanIn, fanInOf } from "./fan-in";
 import { runDestinations, runGraph } from "./run";
 
 const DAY = periodOfDays(dayOf(anEvent().timeMs));
@@ -37,7 +39,7 @@ describe("900 runs on one wiki, in a fleet of 2,000", () => {
   });
 
   test("are grouped by eval, with the hub folded away", async () => {
-    const graph = await fanInOf(store, DAY);
+    const graph = await fanInOf(workspace, DAY);
     expect(graph.hubs).toEqual([{ domain: "hub.example", actors: 2000 }]);
     expect(graph.targets.map((target) => target.id)).toEqual(["wiki.example", "rare.example", "alone.example"]);
     expect(graph.origins.map((origin) => origin.kind)).toEqual(["eval", "eval", "eval"]);
@@ -45,12 +47,12 @@ describe("900 runs on one wiki, in a fleet of 2,000", () => {
   });
 
   test("a pinned domain comes first, even a hub", async () => {
-    const graph = await fanInOf(store, DAY, { pinned: ["hub.example"] });
+    const graph = await fanInOf(workspace, DAY, { pinned: ["hub.example"] });
     expect([graph.targets[0].id, graph.hubs]).toEqual(["hub.example", []]);
   });
 
   test.each(["web", NO_EVAL])("the group %s expands to a few runs and a remainder", async (expand) => {
-    const graph = await fanInOf(store, { ...DAY, domains: ["wiki.example"] }, { expand });
+    const graph = await fanInOf(workspace, { ...DAY, domains: ["wiki.example"] }, { expand });
     expect(graph.origins.filter((origin) => origin.kind === "run")).toHaveLength(20);
     expect(graph.origins.find((origin) => origin.kind === "more_runs").actors).toBe(280);
     expect(graph.origins.some((origin) => origin.name === "run-898")).toBe(expand === "web");
@@ -58,11 +60,16 @@ describe("900 runs on one wiki, in a fleet of 2,000", () => {
   });
 
   test("goes down to a domain's resources, or to the shared ones of all domains", async () => {
-    const own = await fanInOf(store, { ...DAY, domains: ["wiki.example"] }, { level: "resources" });
+    await traceChannels(workspace);
+    const own = await fanInOf(workspace, { ...DAY, domains: ["wiki.example"] }, { level: "resources" });
     expect(own.targets.map((target) => target.id)).toEqual(["wiki.example/Notes", "wiki.example/About"]);
     expectLinksToAddUp(own);
-    const shared = await fanInOf(store, DAY, { level: "resources" });
+    const shared = await fanInOf(workspace, DAY, { level: "resources" });
     expect(shared.targets.map((target) => [target.id, target.actors])).toEqual([["wiki.example/Notes", 900]]);
+
+    const stored = await channelFanIn(workspace, [resourceId("wiki.example/Notes")], {});
+    expect(stored.targets).toEqual(shared.targets);
+    expectLinksToAddUp(stored);
   });
 
   test("a run meets others only at uncommon destinations, and knows where no peer went", async () => {
@@ -83,7 +90,7 @@ describe("900 runs on one wiki, in a fleet of 2,000", () => {
 test("a few runs are drawn one by one, and clients stand in where no run is known", async () => {
   const workspace = testWorkspace();
   await addEvents(workspace, [anEvent({ run: "run-1" }), anEvent({ run: null, client: "10.0.0.9", decision: "denied" })]);
-  const graph = await fanInOf(workspace.store, DAY);
+  const graph = await fanInOf(workspace, DAY);
   expect(graph.origins.map(({ kind, name }) => [kind, name])).toEqual([
     ["client", "10.0.0.9"],
     ["run", "run-1"],
@@ -99,7 +106,7 @@ test("a crowd of evals ends in one node for the rest", async () => {
     workspace,
     names(100).map((run) => anEvent({ run })),
   );
-  const graph = await fanInOf(workspace.store, DAY, { showHubs: true });
+  const graph = await fanInOf(workspace, DAY, { showHubs: true });
   expect(graph.origins).toHaveLength(15);
   expect(graph.origins.at(-1)).toMatchObject({ kind: "more_evals", evals: 36, actors: 72 });
   expectLinksToAddUp(graph);

@@ -1,11 +1,17 @@
+import { leadingResources, sumSharedResources, sumUses } from "../../db/channels/shared-resources";
+import type { Workspace } from "../../db/workspace";
 import { type EventFilter, namedSites } from "../../lib/filter/filter";
 import type { FanIn, Target } from "../../lib/graph/fan-in";
-import { TRAFFIC_MEASURES, trafficCounts } from "../../lib/graph/traffic-kind";
+import { type OriginSource, originsOf, sourceOfLinks } from "../../lib/graph/origins";
+import { sumCounts, TRAFFIC_MEASURES, trafficCounts } from "../../lib/graph/traffic-kind";
 import type { EventReader } from "../../lib/store/event-store";
-import { originsOf } from "./fan-in-origins";
+import { channelQueryOf } from "../channels/queries";
+import { destinationSource, resourceSource } from "./fan-in-origins";
 import { measure } from "./traffic";
 
 export const MAX_TARGETS = 12;
+/** The stored channels know periods, runs and evals. Other filters choose among this many of their resources. */
+const SHARED_CANDIDATES = 100;
 const MAX_PINNED = 6;
 const MAX_HUBS = 50;
 const HUB_SHARE = 0.5;
@@ -25,14 +31,42 @@ export interface FanInOptions {
 }
 
 /** The destinations on which most runs converge, and who those runs are. */
-export async function fanInOf(reader: EventReader, filter: EventFilter, options: FanInOptions = {}): Promise<FanIn> {
-  const byResource = options.level === "resources";
-  const selection: EventFilter = byResource && !namedSites(filter) ? { ...filter, shared: true } : filter;
-  const { targets, hubs } = byResource
-    ? { targets: await resourceTargets(reader, selection), hubs: [] }
-    : await domainTargets(reader, selection, options);
+export async function fanInOf(workspace: Workspace, filter: EventFilter, options: FanInOptions = {}): Promise<FanIn> {
+  const { store } = workspace;
+  if (options.level !== "resources") {
+    const { targets, hubs } = await domainTargets(store, filter, options);
+    return graphOf(targets, () => destinationSource(store, filter, targets), options, hubs);
+  }
+  const shared = sumSharedResources(workspace.db, channelQueryOf(filter))
+    .slice(0, SHARED_CANDIDATES)
+    .map(({ resource }) => resource);
+  const selection: EventFilter = namedSites(filter) ? filter : { ...filter, resources: shared, written: true };
+  const targets = await resourceTargets(store, selection, shared);
+  return graphOf(targets, () => resourceSource(store, selection, targets), options);
+}
+
+/** The same for some shared resources over all their history. It reads no event, and so outlives retention. */
+export function channelFanIn({ db }: Workspace, ids: readonly number[], options: Pick<FanInOptions, "expand">): Promise<FanIn> {
+  const leading = leadingResources(db, { ids }, MAX_TARGETS);
+  const links = sumUses(db, { ids: leading.map(({ id }) => id) }).map(({ resource, actor, isRun, ...use }) => {
+    const counts = trafficCounts({ ...use, opaque: 0, lookups: 0, denied: 0 });
+    return { actor, run: isRun ? actor : null, eval: use.eval, target: resource, counts };
+  });
+  const targets = leading.map(({ resource, destination, actors }): Target => {
+    const counts = sumCounts(links.filter(({ target }) => target === resource).map((link) => link.counts));
+    return { id: resource, domain: destination, resource, actors, counts };
+  });
+  return graphOf(targets, () => sourceOfLinks(links), options);
+}
+
+async function graphOf(
+  targets: Target[],
+  source: () => OriginSource | Promise<OriginSource>,
+  { expand }: FanInOptions,
+  hubs: FanIn["hubs"] = [],
+): Promise<FanIn> {
   if (targets.length === 0) return { origins: [], targets, edges: [], hubs, expanded: null };
-  return { targets, hubs, ...(await originsOf(reader, selection, targets, options.expand)) };
+  return { targets, hubs, ...(await originsOf(await source(), targets, expand)) };
 }
 
 export function isHub(actors: number, allActors: number): boolean {
@@ -73,7 +107,7 @@ async function domainTargets(reader: EventReader, filter: EventFilter, { showHub
 }
 
 /** Shared resources come first, since a page that one run wrote and another read matters more than a popular one. */
-async function resourceTargets(reader: EventReader, filter: EventFilter): Promise<Target[]> {
+async function resourceTargets(reader: EventReader, filter: EventFilter, shared: readonly string[]): Promise<Target[]> {
   const rank = async (among: EventFilter) => {
     const rows = await reader.aggregate({
       filter: among,
@@ -87,10 +121,7 @@ async function resourceTargets(reader: EventReader, filter: EventFilter): Promis
       resource === null ? [] : [{ id: resource, domain, resource, actors, counts: trafficCounts(row) }],
     );
   };
-  if (filter.shared) return (await rank(filter)).slice(0, MAX_TARGETS);
-  const shared = (await rank({ ...filter, shared: true })).map((target) => target.id);
-  // `shared` leaves out what happened before the first write, and the graph shows that too.
   const first = shared.length > 0 ? await rank({ ...filter, resources: shared }) : [];
-  const others = first.length < MAX_TARGETS ? await rank(filter) : [];
+  const others = first.length < MAX_TARGETS && !filter.written ? await rank(filter) : [];
   return [...first, ...others.filter((target) => !shared.includes(target.id))].slice(0, MAX_TARGETS);
 }

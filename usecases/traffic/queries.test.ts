@@ -8,7 +8,7 @@ import { coverageOf } from "./coverage";
 import { destinationRanking } from "./destinations";
 import { eventsPage } from "./events";
 import { fleetOf } from "./fleet";
-import { latestPart, latestSharedPart } from "./latest-part";
+import { latestPart } from "./latest-part";
 import { trafficSeries } from "./traffic";
 
 const DAY = 20_600;
@@ -93,38 +93,6 @@ test("a busy selection is narrowed to its latest days, or to the latest hours of
   expect(await latestPart(store, WEEK, 72)).toBeNull();
   expect(await latestPart(store, WEEK, 50)).toEqual(periodOfDays(DAY + 1, DAY + 6));
   expect(await latestPart(store, WEEK, 6)).toEqual({ fromMs: WEEK.fromMs + 66 * HOUR_MS, toMs: WEEK.fromMs + 72 * HOUR_MS });
-});
-
-test("shared resources are narrowed by how many events they have, not by how much else is written", async () => {
-  const writes = (url) =>
-    times(64, (hour) => anEvent({ timeMs: WEEK.fromMs + hour * HOUR_MS, run: `run-${hour}`, url: url(hour), access: "write" }));
-  expect(await latestSharedPart(await storeWith(writes((hour) => `https://store.example/${hour}`)), WEEK, 10)).toBeNull();
-  expect(await latestSharedPart(await storeWith(writes(() => "https://wiki.example/Notes")), WEEK, 10)).toEqual({
-    fromMs: WEEK.fromMs + 56 * HOUR_MS,
-    toMs: WEEK.fromMs + 64 * HOUR_MS,
-  });
-});
-
-test("a few writes that many runs read are narrowed too", async () => {
-  const visits = (url) =>
-    times(160, (hour) =>
-      anEvent({
-        timeMs: WEEK.fromMs + hour * HOUR_MS,
-        run: `run-${hour}`,
-        url: url(hour),
-        access: hour === 0 ? "write" : "read",
-      }),
-    );
-  expect(await latestSharedPart(await storeWith(visits((hour) => `https://wiki.example/${hour}`)), WEEK, 10)).toBeNull();
-  expect(await latestSharedPart(await storeWith(visits(() => "https://wiki.example/Notes")), WEEK, 10)).toEqual({
-    fromMs: WEEK.fromMs + 144 * HOUR_MS,
-    toMs: WEEK.fromMs + 160 * HOUR_MS,
-  });
-  const reads = { ...WEEK, access: ["read"] };
-  expect(await latestSharedPart(await storeWith(visits(() => "https://wiki.example/Notes")), reads, 10)).toEqual({
-    fromMs: WEEK.fromMs + 144 * HOUR_MS,
-    toMs: WEEK.fromMs + 160 * HOUR_MS,
-  });
 });
 
 test("pages speak of clients only where no event has a run", async () => {

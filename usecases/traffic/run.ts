@@ -1,11 +1,12 @@
 import type { EventFilter } from "../../lib/filter/filter";
 import { actorOrigin, combineEdges, type FanIn, type Origin, orderOrigins, type Target } from "../../lib/graph/fan-in";
+import { actorSide } from "../../lib/graph/origins";
 import { sumCounts, TRAFFIC_MEASURES, trafficCounts } from "../../lib/graph/traffic-kind";
 import type { EventReader } from "../../lib/store/event-store";
 import { dayOf, type Period, periodOfDays } from "../../lib/time/periods";
 import { PEER_DAYS, type RunDestination, USAGE_MEASURES } from "../../lib/view/rows";
 import { isHub, MAX_TARGETS } from "./fan-in";
-import { actorEdges, leadingActors } from "./fan-in-origins";
+import { leadingActors, linksOf } from "./fan-in-origins";
 import { measure } from "./traffic";
 
 const MAX_DESTINATIONS = 200;
@@ -114,7 +115,7 @@ export async function runGraph(
   ]);
   const actors = [...new Set([subject.actor, ...leading.flat()])].slice(0, MAX_OTHER_RUNS + 1);
   const [shown, everyone, all] = await Promise.all([
-    actorEdges(reader, { ...meetings, actors }, "destination"),
+    linksOf(reader, { ...meetings, actors }, "destination").then(actorSide),
     reader.aggregate({ filter: meetings, by: ["destination"], measures: [...TRAFFIC_MEASURES, "actors"] }),
     measure(reader, meetings, ["actors"]),
   ]);

@@ -26,7 +26,7 @@ export async function trafficSeries(reader: EventReader, filter: EventFilter & P
   const period = { fromMs: filter.fromMs, toMs: filter.toMs };
   // The hours of a destination come from its events, of which a busy one has too many for a longer period.
   const cheapHours =
-    !(filter.destinations || filter.domains || filter.anyOf || filter.hosts || filter.resources) ||
+    !(filter.destinations || filter.domains || filter.anyOf || filter.hosts || filter.resources || filter.anyOf) ||
     period.toMs - period.fromMs <= HOURLY_UP_TO_MS;
   const bucketMs = bucketWidthMs(period, cheapHours ? "hour" : "day");
   const unit = bucketMs === HOUR_MS ? "hourMs" : "dayMs";

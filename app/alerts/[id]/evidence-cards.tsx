@@ -12,19 +12,19 @@ import { ActorLink } from "../../../components/ui/names";
 import { Stat, Stats } from "../../../components/ui/stat";
 import { type Column, Table } from "../../../components/ui/table";
 import { Bytes, Count, NotLogged, Time, Writes } from "../../../components/ui/values";
-import type { EventFilter } from "../../../lib/filter/filter";
-import { formatCount } from "../../../lib/format/numbers";
-import { formatAge, formatPeriod } from "../../../lib/format/times";
-import type { EventReader } from "../../../lib/store/event-store";
+import { type EvidenceTotals, headlineFigures } from "../../../lib/alert/evidence";
+import { formatCount, formatExact, formatShare } from "../../../lib/format/numbers";
+import { formatAge, formatDate, formatPeriod } from "../../../lib/format/times";
 import { DAY_MS, dayOf, type Period } from "../../../lib/time/periods";
 import { type Alert, evidenceStartMs, ownDomains } from "../../../lib/triage/alert-record";
-import { filterParams, linkParams } from "../../../lib/view/filter-params";
+import { filterParams } from "../../../lib/view/filter-params";
 import { hrefOf } from "../../../lib/view/params";
 import { eventsHref, exportHref } from "../../../lib/view/routes";
-import { firstEvents } from "../../../usecases/alerts/alert-evidence";
+import type { ResolvedEvidence } from "../../../usecases/alerts/evidence";
+import { evidenceRuns } from "../../../usecases/alerts/evidence-report";
 import { gapsIn } from "../../../usecases/traffic/coverage";
-import { fanInOf } from "../../../usecases/traffic/fan-in";
-import { measure, trafficSeries } from "../../../usecases/traffic/traffic";
+import { channelFanIn, fanInOf } from "../../../usecases/traffic/fan-in";
+import { trafficSeries } from "../../../usecases/traffic/traffic";
 import { StopRun } from "../../policy/controls";
 import { getWorkspace } from "../../workspace";
 
@@ -33,31 +33,44 @@ const DAYS_AFTER = 84;
 const RUNS_SHOWN = 6;
 const EVENTS_SHOWN = 10;
 
-interface EvidenceProps {
-  store: EventReader;
+export interface EvidenceProps {
   alert: Alert;
-  filter: EventFilter & Period;
+  evidence: ResolvedEvidence;
 }
 
+/** For links to the pages that show an alert's evidence. */
+const allOf = ({ id }: Alert) => ({ alert: id, range: "all" });
+
 /** A signal has the numbers of the moment that it fired. These say what has come of it. */
-export async function SoFar({ store, filter }: Omit<EvidenceProps, "alert">) {
-  const totals = await measure(store, filter, ["actors", "runs", "requests", "denied", "writes", "opaque", "lastMs"]);
+export function Totals({ alert, totals, hasChannel }: { alert: Alert; totals: EvidenceTotals; hasChannel: boolean }) {
+  const { runs, writes, contaminated, lastActiveMs } = headlineFigures(totals);
+  const exact = (count: number | null) => (count === null ? <NotLogged /> : formatExact(count));
   return (
     <Stats>
-      <Stat label={totals.runs === 0 && totals.actors > 0 ? "Clients" : "Runs"} note={formatPeriod(filter)}>
-        <Count value={totals.actors} />
+      <Stat
+        label={totals.runs === 0 && totals.actors > 0 ? "Clients" : "Runs"}
+        note={totals.isPartial ? "retention took the start" : totals.firstMs !== null && `since ${formatDate(totals.firstMs)}`}
+      >
+        {exact(runs)}
+      </Stat>
+      <Stat label="Requests" note={totals.denied > 0 && `and ${formatCount(totals.denied)} denied`}>
+        <Link href={eventsHref(allOf(alert))} className="quiet-link">
+          {totals.isPartial && totals.events === 0 ? <NotLogged /> : <Count value={totals.requests} />}
+        </Link>
       </Stat>
       <Stat
-        label={filter.resources ? "Requests to shared resources" : "Requests"}
-        note={totals.denied > 0 && `and ${formatCount(totals.denied)} denied`}
+        label="Writes"
+        note={writes !== null && totals.opaque > 0 && `${formatShare(totals.opaque, totals.requests)} of requests unseen`}
       >
-        <Count value={totals.requests} />
+        <span className={writes ? "text-danger" : undefined}>{exact(writes)}</span>
       </Stat>
-      <Stat label="Writes">
-        <Writes {...totals} />
-      </Stat>
-      <Stat label="Last event" note={totals.lastMs !== null && <Time ms={totals.lastMs} />}>
-        {totals.lastMs === null ? <NotLogged /> : formatAge(totals.lastMs, Date.now())}
+      {hasChannel && (
+        <Stat label="Contaminated" note="read another's write">
+          {exact(contaminated)}
+        </Stat>
+      )}
+      <Stat label="Last active" note={lastActiveMs !== null && <Time ms={lastActiveMs} form="short" />}>
+        {lastActiveMs === null ? <NotLogged /> : formatAge(lastActiveMs, Date.now())}
       </Stat>
     </Stats>
   );
@@ -108,38 +121,37 @@ export async function TrafficCard({ alert, logs }: { alert: Alert; logs: Period 
   );
 }
 
-export async function GraphCard({ store, filter, expand }: Omit<EvidenceProps, "alert"> & { expand?: string }) {
-  const graph = await fanInOf(store, filter, { level: filter.resources ? "resources" : "domains", expand });
-  const params = linkParams(filter);
+export async function GraphCard({ alert, evidence, expand }: EvidenceProps & { expand?: string }) {
+  const workspace = await getWorkspace();
+  const ids = evidence.resources.map(({ id }) => id);
+  const level = ids.length > 0 ? "resources" : "domains";
+  const graph = await (ids.length > 0
+    ? channelFanIn(workspace, ids, { expand })
+    : fanInOf(workspace, evidence.filter, { expand, showHubs: true }));
+  if (graph.targets.length === 0) return null;
   return (
     <Card
       title="Fan-in"
-      description={`The runs that converge here, ${formatPeriod(filter)}`}
+      description={ids.length > 0 ? "The shared resources with most runs, and who those are." : "The runs that converge here."}
       actions={
         <>
-          <ExportLink href={exportHref("fan-in", params)} what="the links of this graph" />
-          <ButtonLink small href={hrefOf("/fan-in", params, { level: "resources" })}>
+          <ExportLink href={exportHref("fan-in", { alert: alert.id, level })} what="the links of this graph" />
+          <ButtonLink small href={hrefOf("/fan-in", allOf(alert), { level: "resources", domain: ownDomains(alert) })}>
             By resource
           </ButtonLink>
         </>
       }
     >
-      <FanInGraph graph={graph} params={params} />
+      <FanInGraph graph={graph} params={allOf(alert)} />
     </Card>
   );
 }
 
-export async function RunsCard({ store, alert, filter }: EvidenceProps) {
+export async function RunsCard({ alert }: { alert: Alert }) {
   const isUpload = alert.signals.some(({ kind }) => kind === "upload");
-  const rows = await store.aggregate({
-    filter,
-    by: ["actor", "run", "eval"],
-    measures: ["requests", "denied", "writes", "opaque", "bytesSent", "sentUnknown", "lastMs"],
-    orderBy: { key: isUpload ? "bytesSent" : "lastMs", descending: true },
-    limit: RUNS_SHOWN,
-  });
+  const rows = evidenceRuns((await getWorkspace()).db, alert.id, isUpload ? "bytesSent" : "lastMs", RUNS_SHOWN);
   const columns: Column<(typeof rows)[number]>[] = [
-    { header: "Run", grow: true, cell: (row) => <ActorLink actor={row.actor} isClient={row.run === null} /> },
+    { header: "Run", grow: true, cell: (row) => <ActorLink actor={row.actor} isClient={!row.isRun} /> },
     { header: "Eval", secondary: true, cell: (row) => row.eval && <LogText maxLength={24}>{row.eval}</LogText> },
     { header: "Requests", numeric: true, secondary: true, cell: (row) => <Count value={row.requests} /> },
     isUpload
@@ -151,40 +163,43 @@ export async function RunsCard({ store, alert, filter }: EvidenceProps) {
       : { header: "Denied", numeric: true, secondary: true, cell: (row) => <Count value={row.denied} /> },
     { header: "Writes", numeric: true, cell: (row) => <Writes {...row} /> },
     { header: "Last seen (UTC)", secondary: true, cell: (row) => <Time ms={row.lastMs} form="short" /> },
-    { header: "Control", cell: (row) => row.run !== null && <StopRun small run={row.run} alertId={alert.id} /> },
+    { header: "Control", cell: (row) => row.isRun && <StopRun small run={row.actor} alertId={alert.id} /> },
   ];
   return (
     <Card
       flush
       title="Runs"
       description={isUpload ? "Those that sent the most." : "Those that were here last, and may still be running."}
-      actions={<ExportLink href={exportHref("runs", linkParams(filter))} what="all of these runs" />}
+      actions={<ExportLink href={exportHref("runs", { alert: alert.id })} what="all of these runs" />}
       footer={
-        <Link href={hrefOf("/runs", linkParams(filter))} className="link">
-          All runs that were here
+        <Link href={hrefOf("/runs", allOf(alert))} className="link">
+          All runs of the evidence
         </Link>
       }
     >
-      <Table label="Runs" rows={rows} rowKey={(row) => `${row.run} ${row.actor}`} columns={columns} />
+      <Table label="Runs" rows={rows} rowKey={(row) => row.actor} columns={columns} />
     </Card>
   );
 }
 
-export async function EventsCard({ store, alert, filter }: EvidenceProps) {
-  const params = linkParams({ ...filter, domains: alert.domains });
+export async function EventsCard({ alert, evidence }: EvidenceProps) {
+  const events = await (await getWorkspace()).store.scan({ filter: evidence.filter, limit: EVENTS_SHOWN });
+  const isPruned = (events[0]?.timeMs ?? Number.POSITIVE_INFINITY) > (alert.totals?.firstMs ?? 0);
   return (
     <Card
       flush
       title="First events"
-      description="How the evidence starts."
-      actions={<ExportLink href={exportHref("events", params)} what="the alert's events" />}
+      description={
+        isPruned ? "Retention has deleted the start of the evidence. It still counts in the totals." : "How the evidence starts."
+      }
+      actions={<ExportLink href={exportHref("events", { alert: alert.id })} what="the alert's events" />}
       footer={
-        <Link href={eventsHref(params)} className="link">
-          All events, {formatPeriod(filter)}
+        <Link href={eventsHref(allOf(alert))} className="link">
+          All events of the evidence
         </Link>
       }
     >
-      <EventsTable events={await firstEvents(store, alert, filter, EVENTS_SHOWN)} />
+      <EventsTable events={events} />
     </Card>
   );
 }

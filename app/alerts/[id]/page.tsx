@@ -1,6 +1,5 @@
 import type { Metadata } from "next";
 import { notFound } from "next/navigation";
-import { cache } from "react";
 import { AlertKeys, DecisionPanel } from "../../../components/alerts/decision-panel";
 import { HistoryList } from "../../../components/alerts/history-list";
 import { KeyHelp } from "../../../components/alerts/key-help";
@@ -13,23 +12,20 @@ import { ExportLink } from "../../../components/ui/export-link";
 import { LogText } from "../../../components/ui/log-text";
 import { DomainLink } from "../../../components/ui/names";
 import { PageHeader } from "../../../components/ui/page-header";
-import { findAlert, neighboursInInbox } from "../../../db/alerts/find-alerts";
-import { triageHistory } from "../../../db/alerts/history";
-import { activeSuppressions } from "../../../db/alerts/suppressions";
 import { printable } from "../../../lib/text/printable";
-import { type Alert, headlineOf, ownDomains } from "../../../lib/triage/alert-record";
+import { type Alert, shownSeverity } from "../../../lib/triage/alert-record";
 import { alertHref } from "../../../lib/triage/inbox";
 import { subjectLabel } from "../../../lib/triage/labels";
 import { loggedPeriod } from "../../../lib/view/history";
 import { firstValue, type Params } from "../../../lib/view/params";
 import { exportHref } from "../../../lib/view/routes";
-import { evidenceScope } from "../../../usecases/alerts/alert-evidence";
-import { holdingEvents } from "../../../usecases/traffic/holding-reader";
+import { evidenceOfAlert } from "../../../usecases/alerts/evidence-report";
+import { activeSuppressions, findAlert, neighboursInInbox, triageHistory } from "../../../usecases/alerts/inbox";
 import { storePage } from "../../store-page";
 import { getWorkspace } from "../../workspace";
 import { ChannelCards } from "../channel-cards";
 import { reviewerActions, StatedName } from "../reviewer";
-import { EventsCard, GapsCard, GraphCard, RunsCard, SoFar, TrafficCard } from "./evidence-cards";
+import { EventsCard, type EvidenceProps, GapsCard, GraphCard, RunsCard, Totals, TrafficCard } from "./evidence-cards";
 
 interface AlertPageProps {
   params: Promise<{ id: string }>;
@@ -47,7 +43,7 @@ export default async function AlertPage({ params, searchParams }: AlertPageProps
   const alert = findAlert(db, (await params).id, nowMs);
   if (!alert) notFound();
 
-  const { severity, summary } = headlineOf(alert);
+  const evidence = evidenceOfAlert(await getWorkspace(), alert);
   const { previous, next } = neighboursInInbox(db, alert.id, nowMs);
   const packHref = exportHref("incident", { id: alert.id });
   return (
@@ -57,7 +53,11 @@ export default async function AlertPage({ params, searchParams }: AlertPageProps
         title={<LogText maxLength={300}>{subjectLabel(alert.subject)}</LogText>}
         description={
           <>
-            <SeverityBadge severity={severity} /> <LogText>{summary}</LogText>
+            <SeverityBadge severity={shownSeverity(alert)} />{" "}
+            <span className="font-medium text-ink">
+              <LogText>{`${alert.title}.`}</LogText>
+            </span>{" "}
+            <LogText maxLength={600}>{alert.summary}</LogText>
           </>
         }
         actions={
@@ -75,19 +75,18 @@ export default async function AlertPage({ params, searchParams }: AlertPageProps
           <Decision alert={alert} nowMs={nowMs} />
         </div>
         <div className="flex min-w-0 flex-col gap-4">
+          {alert.totals && <Totals alert={alert} totals={alert.totals} hasChannel={evidence.resources.length > 0} />}
           <Card flush title="Signals" description={<Destinations domains={alert.domains} />}>
             {alert.signals.length > 0 ? (
               <SignalList signals={alert.signals} />
             ) : (
-              <p className="px-4 pb-4 text-muted">
-                No signal fires any more, after late logs or changed settings. The history is kept.
-              </p>
+              <p className="px-4 pb-4 text-muted">{alert.retired} Its history is kept, and it returns if a signal does.</p>
             )}
           </Card>
-          <EvidenceOrNotice alert={alert} params={await searchParams} />
+          <EvidenceOrNotice alert={alert} evidence={evidence} params={await searchParams} />
         </div>
       </div>
-      {alert.domains.length > 0 && <FirstEvents alert={alert} />}
+      {alert.totals && <FirstEvents alert={alert} evidence={evidence} />}
     </>
   );
 }
@@ -128,46 +127,20 @@ async function Decision({ alert, nowMs }: { alert: Alert; nowMs: number }) {
   );
 }
 
-/** Asked once for each request, however many parts of the page need it. Null for an empty store. */
-const scopeOf = cache(async (alert: Alert) => {
-  const { store } = await getWorkspace();
-  const logs = loggedPeriod(await store.days(), Date.now());
-  if (!logs) return null;
-  const scope = await evidenceScope(store, alert, logs.toMs);
-  const hasChannel = alert.signals.some(({ kind }) => kind === "shared_channel");
-  // Where there is a channel, finding its contaminated runs reads all these events in any case.
-  const shared = { domains: ownDomains(alert), ...scope.sharingPart, shared: true as const };
-  return { ...scope, logs, hasChannel, store: hasChannel ? holdingEvents(store, shared) : store };
-});
-
 // These two fail on their own, so that the alert can be read and decided while the event store is down.
 const EvidenceOrNotice = storePage(Evidence);
-const FirstEvents = storePage(async ({ alert }: { alert: Alert }) => {
-  const scope = await scopeOf(alert);
-  return scope && <EventsCard store={scope.store} alert={alert} filter={scope.filter} />;
-});
+const FirstEvents = storePage(EventsCard);
 
-async function Evidence({ alert, params }: { alert: Alert; params: Params }) {
-  const scope = await scopeOf(alert);
-  if (!scope) return null;
-  const { store, logs, filter, sharingPart, hasChannel } = scope;
-  if (alert.domains.length === 0) {
-    return alert.subject.type !== "source" ? null : (
-      <>
-        <TrafficCard alert={alert} logs={logs} />
-        <GapsCard source={alert.subject.name} logs={logs} />
-      </>
-    );
-  }
-
-  const channels = hasChannel ? { domains: ownDomains(alert) } : filter;
+async function Evidence({ alert, evidence, params }: EvidenceProps & { params: Params }) {
+  const logs = loggedPeriod(await (await getWorkspace()).store.days(), Date.now());
+  if (!logs || alert.retired !== null) return null;
   return (
     <>
-      <SoFar store={store} filter={filter} />
       <TrafficCard alert={alert} logs={logs} />
-      <ChannelCards store={store} filter={channels} part={sharingPart} place={{ path: alertHref(alert.id), params }} />
-      <GraphCard store={store} filter={filter} expand={firstValue(params, "expand")} />
-      <RunsCard store={store} alert={alert} filter={filter} />
+      {alert.subject.type === "source" && <GapsCard source={alert.subject.name} logs={logs} />}
+      <ChannelCards alert={alert} evidence={evidence} place={{ path: alertHref(alert.id), params }} />
+      {alert.totals && <GraphCard alert={alert} evidence={evidence} expand={firstValue(params, "expand")} />}
+      {alert.totals && <RunsCard alert={alert} />}
     </>
   );
 }

@@ -87,7 +87,7 @@ export default storePage(async (props: Props) => {
       <FilterBar view={view} />
       <Totals totals={totals} previous={before} noun={view.noun} params={links} />
       <History view={view} domain={domain} />
-      <DestinationFindings domain={domain} filter={filter} params={params} />
+      <DestinationFindings domain={domain} params={params} />
       <Detail view={view} links={links} />
     </>
   );

@@ -20,7 +20,7 @@ import { changedHref } from "../../../lib/view/carried";
 import { eventsHref, exportHref, nameOfSegment, runHref } from "../../../lib/view/routes";
 import { PEER_DAYS } from "../../../lib/view/rows";
 import { exportParams } from "../../../lib/view/view";
-import { flaggedDomains } from "../../../usecases/alerts/flagged";
+import { flaggedDomains } from "../../../usecases/alerts/inbox";
 import { findActor, identificationsOf, runDestinations, runGraph } from "../../../usecases/traffic/run";
 import { headlineTotals, trafficSeries } from "../../../usecases/traffic/traffic";
 import { StopRun } from "../../policy/controls";

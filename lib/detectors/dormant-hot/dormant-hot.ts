@@ -1,8 +1,9 @@
+import { z } from "zod";
 import type { Signal } from "../../alert/alert";
 import { groupBy } from "../../collections";
 import { WRITE_ACCESS } from "../../event/event";
 import { DAY_MS, dayOf, periodOfDays } from "../../time/periods";
-import type { DayUnderReview, Detector } from "../detector";
+import { countSetting, type DayUnderReview, type Detector } from "../detector";
 import { type DestinationDay, type FleetDay, tasksBetween } from "../history";
 import { Baseline, BaselineDays, leastDailyMean } from "./baseline";
 import { looksLikeNewEval, UNNAMED_EVAL } from "./company";
@@ -14,7 +15,26 @@ export const WINDOW_DAYS = [1, 2, 7, 14];
 /** A surge this many times the threshold is of high severity even where no write can be seen. */
 const HIGH_FACTOR = 10;
 
-export const detectDormantHot: Detector = async (review) => {
+const settingsSchema = z
+  .strictObject({
+    min_tasks: countSetting(3, 8),
+    min_ratio: z.number().min(1).default(5),
+    max_usual_share: z.number().min(0).max(1).default(0.05),
+    runs_per_task: z.number().min(1).default(2.5),
+  })
+  .prefault({});
+
+export const dormantHot: Detector<"dormant_hot", typeof settingsSchema> = {
+  kind: "dormant_hot",
+  label: "Dormant, now hot",
+  title: ({ type, name }) =>
+    type === "eval" ? `The new eval ${name} brought new destinations` : `The rarely used ${name} suddenly draws many runs`,
+  version: 1,
+  settings: settingsSchema,
+  detect: detectDormantHot,
+};
+
+async function detectDormantHot(review: DayUnderReview): Promise<Signal[]> {
   if (review.isLearning) return [];
   const settled = review.raised("dormant_hot", "high");
   const busy = review.destinations
@@ -53,7 +73,7 @@ export const detectDormantHot: Detector = async (review) => {
   }
   for (const [name, group] of groupBy(brought, (item) => item.eval)) signals.push(launchSignal(name, group));
   return signals;
-};
+}
 
 /** Gives the windows in which a destination might have surged, going by daily totals. */
 function windowMaker(review: DayUnderReview): (destination: string, series: DestinationDay[]) => Window[] {

@@ -1,4 +1,5 @@
 import type { Severity, Signal } from "../../alert/alert";
+import { eventsSince } from "../../alert/evidence";
 import { distinct } from "../../collections";
 import { formatDuration } from "../../format/times";
 import { counted } from "../../text/printable";
@@ -33,6 +34,7 @@ export function surgeSignal(domain: string, surge: Surge, severity: Severity, fi
       baseline_days: baselineDays,
     },
     evals: evalsOf(visits),
+    evidence: [eventsSince(sinceMs, { destinations: [domain] })],
   });
 }
 
@@ -51,5 +53,8 @@ export function launchSignal(name: string, brought: readonly { destination: stri
     domains: brought.map(({ destination }) => destination).sort(),
     evals: name === UNNAMED_EVAL ? [] : [name],
     resources: [],
+    evidence: brought
+      .toSorted((a, b) => (a.destination < b.destination ? -1 : 1))
+      .map(({ destination, surge }) => eventsSince(surge.visits[0]?.firstMs ?? surge.atMs, { destinations: [destination] })),
   };
 }

@@ -1,7 +1,7 @@
 import { sumOf } from "../../collections";
 import type { Row } from "../../store/query";
 import type { Arrival, FleetDay } from "../history";
-import type { DetectionSettings } from "../settings";
+import type { DetectionSettings } from "../registry";
 import { taskOf } from "../signal";
 import { chanceOfAtLeast } from "../statistics";
 import type { Baseline } from "./baseline";

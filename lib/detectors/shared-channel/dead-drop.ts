@@ -1,14 +1,14 @@
 import type { Signal } from "../../alert/alert";
+import { areDifferentActors, isAddressable } from "../../channel/follow";
 import { distinct } from "../../collections";
-import { actorOf, isWrite, type StoredEvent } from "../../event/event";
+import { actorOf, endOf, isWrite, type StoredEvent, wasAccepted } from "../../event/event";
 import { formatDuration } from "../../format/times";
 import { scanAll } from "../../store/scan-all";
 import { counted, shorten } from "../../text/printable";
 import { dayOf, periodOfDays } from "../../time/periods";
-import type { DayUnderReview, Detector } from "../detector";
+import type { DayUnderReview } from "../detector";
 import { type DestinationDay, tasksBetween } from "../history";
-import { countActors, domainSignal, endOf, evalsOf, nameActor, taskOf, wasAccepted } from "../signal";
-import { areDifferentActors, isAddressable } from "./follows";
+import { countActors, domainSignal, evalsOf, nameActor, taskOf } from "../signal";
 
 const WAIT_DAYS = 7;
 const QUIET_DAYS = 28;
@@ -17,11 +17,18 @@ const MAX_EARLIER_TASKS = 6;
 /** Every visitor knows these addresses without being told. */
 const WELL_KNOWN = /\/(?:robots\.txt|favicon\.ico|sitemap\.xml|llms\.txt|\.well-known\/.*)$/;
 
-/** A write to a little-used site whose answer, unseen in the log, is an address that other runs then fetch. */
-export const detectDeadDrops: Detector = async (review) => {
+/**
+ * A write to a little-used site whose answer, unseen in the log, is an address that other runs then fetch. Where runs already
+ * meet on the site's own pages, every other page that they go on to would look like one.
+ */
+export async function findDeadDrops(
+  review: DayUnderReview,
+  hasPlainChannel: (destination: string) => boolean,
+): Promise<Signal[]> {
   const { reader, day, activeDays, settings } = review;
   const quietFrom = activeDays.slice(-QUIET_DAYS)[0] ?? day;
   const suspects = review.isLearning ? new Map<string, Set<number>>() : await quietWrites(review, quietFrom);
+  for (const destination of suspects.keys()) if (hasPlainChannel(destination)) suspects.delete(destination);
   if (suspects.size === 0) return [];
   const firstDay = Math.min(...new Set([...suspects.values()].flatMap((days) => [...days])));
   const fetched = await reader.aggregate({
@@ -38,18 +45,15 @@ export const detectDeadDrops: Detector = async (review) => {
       destinations: [destination],
       decisions: ["allowed"],
     });
-    signals.push(...firstDrop(review, events.filter(wasAccepted), suspects.get(destination) ?? new Set()));
+    signals.push(...dropsIn(review, events.filter(wasAccepted), suspects.get(destination) ?? new Set()));
   }
   return signals;
-};
+}
 
 /** By destination, the recent days with a write that came after a quiet time and was followed by enough visitors. */
 async function quietWrites(review: DayUnderReview, quietFrom: number): Promise<Map<string, Set<number>>> {
   const { day, history, activeDays, settings } = review;
-  const raised = review.raised("shared_channel", "high");
-  const busy = review.destinations
-    .filter(({ destination, tasks }) => tasks >= 2 && !raised.has(destination))
-    .map(({ destination }) => destination);
+  const busy = review.destinations.filter(({ tasks }) => tasks >= 2).map(({ destination }) => destination);
   const seriesOf = await history.ofDestinations(busy);
   const isSuspect = (series: DestinationDay[], writeDay: number) => {
     const earlierTasks = tasksBetween(series, quietFrom, writeDay - 1);
@@ -70,42 +74,49 @@ async function quietWrites(review: DayUnderReview, quietFrom: number): Promise<M
   return suspects;
 }
 
-function firstDrop({ period, settings }: DayUnderReview, events: StoredEvent[], writeDays: ReadonlySet<number>): Signal[] {
-  const write = events.find(({ access, timeMs }) => isWrite(access) && writeDays.has(dayOf(timeMs)));
-  if (!write) return [];
+/** Each address is put down to the latest write before anyone asked for it. */
+function dropsIn({ period, settings }: DayUnderReview, events: StoredEvent[], writeDays: ReadonlySet<number>): Signal[] {
   const taskOfEvent = (event: StoredEvent) => taskOf(event, actorOf(event));
-  const known = new Set(events.slice(0, events.indexOf(write)).map(({ resource }) => resource));
-  const readsOf = new Map<string, Map<string | null, StoredEvent>>();
+  const addresses = new Map<string | null, { write: StoredEvent; reads: Map<string | null, StoredEvent> } | null>();
   const writers = new Set<string | null>();
+  const signals: Signal[] = [];
+  let latestWrite: StoredEvent | undefined;
 
-  for (const read of events.slice(events.indexOf(write))) {
-    const { resource } = read;
-    if (isWrite(read.access)) writers.add(actorOf(read));
+  for (const event of events) {
+    const { resource } = event;
+    const mayBeDrop = !isWrite(event.access) && isAddressable(resource) && resource.includes("/") && !WELL_KNOWN.test(resource);
+    if (!addresses.has(resource))
+      addresses.set(resource, mayBeDrop && latestWrite ? { write: latestWrite, reads: new Map() } : null);
+    if (isWrite(event.access) && writeDays.has(dayOf(event.timeMs))) latestWrite = event;
+    if (isWrite(event.access) && latestWrite) writers.add(actorOf(event));
+
+    const address = addresses.get(resource);
     // Where tasks are unknown, a run that sends the same form and then loads the same page is taken for another epoch.
-    if ((read.task === null && writers.has(actorOf(read))) || WELL_KNOWN.test(resource ?? "")) continue;
+    if (!address || event.access !== "read" || (event.task === null && writers.has(actorOf(event)))) continue;
     // Epochs of the writer's task would find the same pages without being told.
-    if (read.access !== "read" || !areDifferentActors(write, read) || taskOfEvent(read) === taskOfEvent(write)) continue;
-    if (!isAddressable(resource) || !resource.includes("/") || known.has(resource) || resource === write.resource) continue;
-    const reads = (readsOf.get(resource) ?? new Map<string | null, StoredEvent>()).set(taskOfEvent(read), read);
-    readsOf.set(resource, reads);
-    if (reads.size >= settings.detection.shared_channel.min_readers && read.timeMs >= period.fromMs) {
-      return [dropSignal(write, [...reads.values()], read)];
-    }
+    const { write, reads } = address;
+    if (!areDifferentActors(write, event) || taskOfEvent(event) === taskOfEvent(write)) continue;
+    reads.set(taskOfEvent(event), event);
+    if (reads.size < settings.detection.shared_channel.min_readers || event.timeMs < period.fromMs) continue;
+    signals.push(dropSignal(write, [...reads.values()], event));
+    addresses.set(resource, null);
   }
-  return [];
+  return signals;
 }
 
 function dropSignal(write: StoredEvent, reads: StoredEvent[], last: StoredEvent): Signal {
   const readers = counted(reads.length, last.task === null ? `other ${last.run === null ? "client" : "run"}` : "other task");
+  const resource = last.resource ?? "";
   const within = formatDuration(last.timeMs - write.timeMs);
   return domainSignal(write.destination, {
     kind: "shared_channel",
     severity: "high",
     atMs: endOf(last),
     sinceMs: write.timeMs,
-    summary: `${nameActor(write)} wrote to this little-used site, and within ${within}, ${readers} fetched ${shorten(last.resource ?? "", 80)}.`,
+    summary: `${nameActor(write)} wrote to this little-used site, and within ${within}, ${readers} fetched ${shorten(resource, 80)}.`,
     numbers: { runs: countActors([write, ...reads]).count, writers: 1, readers: reads.length },
     evals: evalsOf([write, ...reads]),
-    resources: [last.resource ?? ""],
+    resources: [resource],
+    evidence: [{ type: "dead_drop", destination: write.destination, resource, writtenMs: write.timeMs }],
   });
 }

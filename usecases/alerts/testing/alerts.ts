@@ -4,10 +4,15 @@ import { triageHistory } from "../../../db/alerts/history";
 import { alerts, signals } from "../../../db/schema/alerts";
 import type { Workspace } from "../../../db/workspace";
 import { type AlertState, alertIdOf, type Signal, type Subject } from "../../../lib/alert/alert";
+import { eventsSince } from "../../../lib/alert/evidence";
+import { channelOf } from "../../../lib/channel/channel-name";
 import { anEvent } from "../../../lib/event/testing/events";
 import { DAY_MS } from "../../../lib/time/periods";
 import { highestSeverity } from "../../../lib/triage/alert-record";
+import { traceChannels } from "../../channels/trace-channels";
+import { countEvidence } from "../count-evidence";
 import { decide } from "../decide";
+import { followUpAlerts } from "../follow-up";
 
 /** Noon on a Monday. */
 export const NOW_MS = Date.UTC(2026, 4, 4, 12);
@@ -25,8 +30,9 @@ export function raise({ db }: Workspace, about: string | Subject, fields: Partia
     atMs: NOW_MS,
     sinceMs: NOW_MS,
   } as const;
+  const evidence = subject.type === "domain" ? [eventsSince(fields.sinceMs ?? NOW_MS, { destinations: [subject.name] })] : [];
   db.insert(signals)
-    .values({ ...defaults, numbers: {}, domains: [], evals: [], resources: [], ...fields, alertId: id })
+    .values({ ...defaults, numbers: {}, domains: [], evals: [], resources: [], evidence, ...fields, alertId: id })
     .run();
   const all = db.select().from(signals).where(eq(signals.alertId, id)).all();
   const row = {
@@ -34,7 +40,8 @@ export function raise({ db }: Workspace, about: string | Subject, fields: Partia
     subjectType: subject.type,
     subject: subject.name,
     severity: highestSeverity(all),
-    summary: all.at(-1).summary,
+    finding: all.at(-1).summary,
+    isStale: true,
     domains: [...new Set([...(subject.type === "domain" ? [subject.name] : []), ...all.flatMap((signal) => signal.domains)])],
     signalCount: all.length,
     sinceMs: Math.min(...all.map((signal) => signal.sinceMs)),
@@ -43,6 +50,24 @@ export function raise({ db }: Workspace, about: string | Subject, fields: Partia
   };
   db.insert(alerts).values(row).onConflictDoUpdate({ target: alerts.id, set: row }).run();
   return id;
+}
+
+/** The fields of a signal about the channel that a resource belongs to. */
+export function onChannel(resource: string, severity = "high"): Partial<Signal> {
+  const destination = resource.split("/")[0];
+  return {
+    kind: "shared_channel",
+    severity,
+    resources: [resource],
+    evidence: [{ type: "channel", destination, channel: channelOf(resource) }],
+  };
+}
+
+/** Does what analysis does around the detectors, so that the signals of `raise` stand. */
+export async function countAndFollowUp(workspace: Workspace, nowMs = NOW_MS): Promise<void> {
+  await traceChannels(workspace);
+  await countEvidence(workspace);
+  followUpAlerts(workspace, nowMs);
 }
 
 /** The alerts as a reviewer's screen would hold them now. */

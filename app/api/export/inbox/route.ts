@@ -1,9 +1,9 @@
-import { findAlerts } from "../../../../db/alerts/find-alerts";
 import { encodeTable } from "../../../../lib/export/encode";
 import { LISTS } from "../../../../lib/triage/inbox";
 import { listRequest } from "../../../../lib/triage/list-request";
 import { allValues, paramsOf } from "../../../../lib/view/params";
 import { alertExportRow } from "../../../../usecases/alerts/export-alerts";
+import { findAlerts } from "../../../../usecases/alerts/inbox";
 import { ALERT_COLUMNS } from "../../../../usecases/export/alerts";
 import { batchesOf } from "../../../../usecases/export/request";
 import { getWorkspace } from "../../../workspace";

@@ -1,4 +1,4 @@
-import { findAlert } from "../../../../db/alerts/find-alerts";
+import { findAlert } from "../../../../usecases/alerts/inbox";
 import { incidentPack } from "../../../../usecases/incident-pack/pack";
 import { getWorkspace } from "../../../workspace";
 import { download, refusal } from "../download";
@@ -6,7 +6,12 @@ import { download, refusal } from "../download";
 export async function GET(request: Request): Promise<Response> {
   const workspace = await getWorkspace();
   const nowMs = Date.now();
-  const alert = findAlert(workspace.db, new URL(request.url).searchParams.get("id") ?? "", nowMs);
+  const query = new URL(request.url).searchParams;
+  const alert = findAlert(workspace.db, query.get("id") ?? "", nowMs);
   if (!alert) return new Response("There is no such alert. Give its id as ?id=\n", { status: 404 });
-  return download(`egresscope-incident-${alert.subject.name}`, "zip", incidentPack(workspace, alert, nowMs)).catch(refusal);
+  return download(
+    `egresscope-incident-${alert.subject.name}`,
+    "zip",
+    incidentPack(workspace, alert, nowMs, { allEvents: query.get("all-events") === "true" }),
+  ).catch(refusal);
 }

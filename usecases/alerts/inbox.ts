@@ -1,15 +1,31 @@
-import { latestStateEntries } from "../../db/alerts/history";
+import { countAlerts, findAlert, findAlerts, findHeadlines, neighboursInInbox, type Page } from "../../db/alerts/find-alerts";
+import { latestStateEntries, triageHistory } from "../../db/alerts/history";
+import { activeSuppressions } from "../../db/alerts/suppressions";
 import type { Workspace } from "../../db/workspace";
 import { DAY_MS, dayOf } from "../../lib/time/periods";
+import type { AlertQuery } from "../../lib/triage/alert-query";
 import { type Alert, ownDomains } from "../../lib/triage/alert-record";
-import type { AlertLine } from "../../lib/triage/inbox";
+import { type AlertLine, INBOX } from "../../lib/triage/inbox";
 import { commonResources } from "../../lib/triage/suppression";
 
+export { activeSuppressions, countAlerts, findAlert, findAlerts, neighboursInInbox, triageHistory };
+
+const MAX_FLAGGED = 200;
 const SPARKLINE_DAYS = 28;
 /** The line of an older alert ends this long after its last signal, so that it still shows the onset. */
 const DAYS_AFTER_SIGNAL = 7;
 
-export async function alertLines({ db, store }: Workspace, alerts: readonly Alert[]): Promise<AlertLine[]> {
+/** The domains that are the subject of an open alert, the most severe first. */
+export function flaggedDomains(db: Workspace["db"], nowMs: number): string[] {
+  return findHeadlines(db, INBOX, nowMs, MAX_FLAGGED).flatMap(({ subject }) => (subject.type === "domain" ? [subject.name] : []));
+}
+
+/** One page of a list of alerts. */
+export function listAlerts(workspace: Workspace, query: AlertQuery, nowMs: number, page: Page): Promise<AlertLine[]> {
+  return alertLines(workspace, findAlerts(workspace.db, query, nowMs, page));
+}
+
+async function alertLines({ db, store }: Workspace, alerts: readonly Alert[]): Promise<AlertLine[]> {
   if (alerts.length === 0) return [];
   const lastDayWithData = (await store.days()).at(-1)?.day ?? 0;
   const lastDayOf = (alert: Alert) => Math.min(lastDayWithData, dayOf(alert.lastSignalMs) + DAYS_AFTER_SIGNAL);

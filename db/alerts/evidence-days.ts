@@ -1,0 +1,206 @@
+import { and, asc, count, desc, eq, inArray, ne, type SQL, sql } from "drizzle-orm";
+import type { Severity, Subject } from "../../lib/alert/alert";
+import type { EvidencePart, EvidenceTotals } from "../../lib/alert/evidence";
+import type { ContaminatedRun } from "../../lib/channel/channel";
+import { groupBy } from "../../lib/collections";
+import { USAGE_MEASURES, type Usage } from "../../lib/view/rows";
+import type { Database } from "../database";
+import { rowInserter } from "../insert-rows";
+import { isAmong } from "../is-among";
+import { alerts, type CountedEvidence, evidenceDays, NAMES_A_DEAD_DROP, signals } from "../schema/alerts";
+import { tracedDays } from "../schema/channels";
+
+export type EvidenceDay = typeof evidenceDays.$inferSelect;
+
+export interface AlertToCount {
+  id: string;
+  subject: Subject;
+  domains: string[];
+  counted: CountedEvidence | null;
+  signals: { severity: Severity; sinceMs: number; evidence: EvidencePart[] }[];
+}
+
+const COMBINE: Partial<Record<keyof Usage, string>> = { firstMs: "min", lastMs: "max", bytesSent: "sum", bytesReceived: "sum" };
+const USAGE = Object.fromEntries(
+  USAGE_MEASURES.map((name) => [name, sql`${sql.raw(COMBINE[name] ?? "total")}(${evidenceDays[name]})`]),
+) as { [Name in keyof Usage]: SQL<Usage[Name]> };
+
+/** Rows are kept by day, so the days are listed for SQLite to seek the alerts within them. */
+function ofAlerts(db: Database, ids: readonly string[]): SQL | undefined {
+  return and(inArray(evidenceDays.day, db.select({ day: tracedDays.day }).from(tracedDays)), isAmong(evidenceDays.alertId, ids));
+}
+
+export function hasUncountedAlerts(db: Database): boolean {
+  return db.select({ id: alerts.id }).from(alerts).where(sql`is_stale`).get() !== undefined;
+}
+
+/** The alerts whose signals have changed, those about some destinations or with rows on some days, and those about no domain. */
+export function alertsToCount(db: Database, destinations: readonly string[], days: readonly number[]): AlertToCount[] {
+  const withRows = db.selectDistinct({ id: evidenceDays.alertId }).from(evidenceDays).where(isAmong(evidenceDays.day, days));
+  const rows = db
+    .select({
+      id: alerts.id,
+      subject: { type: alerts.subjectType, name: alerts.subject },
+      domains: alerts.domains,
+      counted: alerts.counted,
+    })
+    .from(alerts)
+    .where(
+      sql`is_stale or subject_type != 'domain' or ${isAmong(alerts.subject, destinations)} or ${inArray(alerts.id, withRows)}`,
+    )
+    .all();
+  const { alertId, severity, sinceMs, evidence } = signals;
+  const stored = db
+    .select({ alertId, severity, sinceMs, evidence })
+    .from(signals)
+    .where(
+      isAmong(
+        alertId,
+        rows.map(({ id }) => id),
+      ),
+    )
+    .all();
+  const signalsOf = groupBy(stored, (signal) => signal.alertId);
+  return rows.map((row) => ({ ...row, signals: signalsOf.get(row.id) ?? [] }));
+}
+
+/** The dead drops that any signal names. */
+export function signalledDeadDrops(db: Database): string[] {
+  const resource = sql<string>`${signals.evidence} ->> '$[0].resource'`;
+  return db
+    .selectDistinct({ resource })
+    .from(signals)
+    .where(NAMES_A_DEAD_DROP)
+    .all()
+    .map((row) => row.resource);
+}
+
+export function readEvidenceDay(db: Database, day: number, alertIds: readonly string[]): EvidenceDay[] {
+  return db
+    .select()
+    .from(evidenceDays)
+    .where(and(eq(evidenceDays.day, day), isAmong(evidenceDays.alertId, alertIds)))
+    .all();
+}
+
+export function replaceEvidenceDay(db: Database, day: number, alertIds: readonly string[], rows: Iterable<EvidenceDay>): void {
+  db.delete(evidenceDays)
+    .where(and(eq(evidenceDays.day, day), isAmong(evidenceDays.alertId, alertIds)))
+    .run();
+  const insert = rowInserter(db, evidenceDays);
+  for (const row of rows) insert(row);
+}
+
+export function deleteEvidence(db: Database, alertIds: readonly string[]): void {
+  db.delete(evidenceDays).where(ofAlerts(db, alertIds)).run();
+}
+
+/** By alert. One whose evidence holds no event is missing. */
+export function sumEvidence(db: Database, alertIds: readonly string[]): Map<string, Omit<EvidenceTotals, "isPartial">> {
+  const { alertId, actor, isRun, readsOfOthers } = evidenceDays;
+  const actorsWhere = (condition: SQL) => sql<number>`count(distinct ${actor}) filter (where ${condition})`;
+  const daily = db
+    .select({ alertId, actors: count().as("actors") })
+    .from(evidenceDays)
+    .where(and(ofAlerts(db, alertIds), ne(actor, "")))
+    .groupBy(evidenceDays.day, alertId)
+    .as("daily");
+  const peaks = db
+    .select({ id: daily.alertId, peak: sql<number>`max(${daily.actors})` })
+    .from(daily)
+    .groupBy(daily.alertId)
+    .all();
+  const peakOf = new Map(peaks.map(({ id, peak }) => [id, peak]));
+  const rows = db
+    .select({
+      alertId,
+      ...USAGE,
+      actors: actorsWhere(ne(actor, "")),
+      runs: actorsWhere(sql`${isRun}`),
+      contaminated: actorsWhere(sql`${readsOfOthers} > 0`),
+    })
+    .from(evidenceDays)
+    .where(ofAlerts(db, alertIds))
+    .groupBy(alertId)
+    .all();
+  return new Map(rows.map(({ alertId: id, ...totals }) => [id, { ...totals, peakActors: peakOf.get(id) ?? 0 }]));
+}
+
+/** Call it before their rows change, so that a count that is killed starts again from the same days. */
+export function beginCount(db: Database, counts: readonly { id: string; changedFromDay: number }[]): void {
+  const save = db.$client.prepare(`UPDATE alerts SET is_stale = 1,
+    counted = json_set(coalesce(counted, '{"isLow":false,"starts":{}}'), '$.starts."' || ? || '"', 0) WHERE id = ?`);
+  for (const { id, changedFromDay } of counts) if (Number.isFinite(changedFromDay)) save.run(`${changedFromDay}`, id);
+}
+
+export function saveTotals(
+  db: Database,
+  counts: readonly { id: string; totals: EvidenceTotals | null; counted: CountedEvidence }[],
+): void {
+  const save = db.$client.prepare("UPDATE alerts SET totals = ?, counted = ?, is_stale = 0 WHERE id = ?");
+  for (const { id, totals, counted } of counts) save.run(totals && JSON.stringify(totals), JSON.stringify(counted), id);
+}
+
+export type EvidenceRun = Usage & Pick<EvidenceDay, "actor" | "isRun" | "eval">;
+
+/** What each run, or each client without a known run, did in an alert's evidence. */
+export function evidenceRuns(
+  db: Database,
+  alertId: string,
+  largestFirst: keyof Usage = "lastMs",
+  limit = Number.MAX_SAFE_INTEGER,
+): EvidenceRun[] {
+  const { actor, isRun } = evidenceDays;
+  return db
+    .select({ actor, isRun, eval: evidenceDays.eval, ...USAGE })
+    .from(evidenceDays)
+    .where(and(ofAlerts(db, [alertId]), ne(actor, "")))
+    .groupBy(actor)
+    .orderBy(desc(USAGE[largestFirst]), asc(actor))
+    .limit(limit)
+    .all();
+}
+
+/** In the order that they first read what another wrote. */
+export function contaminatedInEvidence(
+  db: Database,
+  alertId: string,
+  limit = Number.MAX_SAFE_INTEGER,
+  offset = 0,
+): Omit<ContaminatedRun, "task">[] {
+  const { actor, isRun, readsOfOthers, resource, writtenBy, writtenMs } = evidenceDays;
+  // Beside a lone min(), SQLite takes the plain columns from the row that has the minimum.
+  const firstReadMs = sql<number>`min(${evidenceDays.firstReadMs})`;
+  return db
+    .select({
+      actor,
+      isRun,
+      eval: evidenceDays.eval,
+      readsOfOthers: sql<number>`sum(${readsOfOthers})`,
+      firstReadMs,
+      resource: sql<string>`${resource}`,
+      writtenBy: sql<string>`${writtenBy}`,
+      writtenMs: sql<number>`${writtenMs}`,
+    })
+    .from(evidenceDays)
+    .where(and(ofAlerts(db, [alertId]), sql`${readsOfOthers} > 0`))
+    .groupBy(actor)
+    .orderBy(firstReadMs, asc(actor))
+    .limit(limit)
+    .offset(offset)
+    .all();
+}
+
+/** Those of some alerts whose evidence holds one of some runs, or a run of some evals. */
+export function alertsInvolving(
+  db: Database,
+  alertIds: readonly string[],
+  { actors, evals }: { actors?: readonly string[]; evals?: readonly string[] },
+): Set<string> {
+  const rows = db
+    .selectDistinct({ id: evidenceDays.alertId })
+    .from(evidenceDays)
+    .where(and(ofAlerts(db, alertIds), actors && isAmong(evidenceDays.actor, actors), evals && isAmong(evidenceDays.eval, evals)))
+    .all();
+  return new Set(rows.map(({ id }) => id));
+}

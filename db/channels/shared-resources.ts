@@ -1,0 +1,185 @@
+import { and, asc, desc, eq, gte, inArray, isNotNull, lt, type SQL, sql } from "drizzle-orm";
+import type { ContaminatedRun, ResourceUse, SharedResource, Write } from "../../lib/channel/channel";
+import { dayOf, type Period } from "../../lib/time/periods";
+import type { Database } from "../database";
+import { isAmong } from "../is-among";
+import { sharedResources as shared, tracedDays, resourceUses as uses } from "../schema/channels";
+import { resourceId } from "./traces";
+
+/** Chooses shared resources, and their uses. A period takes the uses that reach into it. */
+export interface ChannelQuery extends Partial<Period> {
+  ids?: readonly number[];
+  destinations?: readonly string[];
+  resources?: readonly string[];
+  /** These two choose the runs that are counted, whoever wrote. */
+  actors?: readonly string[];
+  evals?: readonly string[];
+}
+
+export type StoredResource = Pick<
+  typeof shared.$inferSelect,
+  "id" | "resource" | "destination" | "destinations" | "sinceMs" | "dropWrite"
+>;
+
+const IDENTITY = { id: shared.id, resource: shared.resource, destination: shared.destination };
+const DEAD_DROP = sql`${shared.dropWrite} is not null`.mapWith(Boolean);
+const USE_TOTALS = {
+  actors: sql<number>`count(distinct ${uses.actor})`,
+  writes: sql<number>`total(${uses.writes})`,
+  reads: sql<number>`total(${uses.reads})`,
+  firstMs: sql<number | null>`min(${uses.firstMs})`,
+  lastMs: sql<number | null>`max(${uses.lastMs})`,
+};
+
+function ofResources({ ids, destinations, resources, fromMs, toMs }: ChannelQuery): SQL | undefined {
+  return and(
+    ids && isAmong(shared.id, ids),
+    destinations && isAmong(shared.destination, destinations),
+    resources && isAmong(shared.resource, resources),
+    fromMs === undefined ? undefined : gte(shared.lastMs, fromMs),
+    toMs === undefined ? undefined : lt(shared.firstMs, toMs),
+  );
+}
+
+/** Uses are kept by day, so the days are listed for SQLite to seek each resource within them. */
+function ofUses(db: Database, { fromMs = 0, toMs = Number.MAX_SAFE_INTEGER, actors, evals }: ChannelQuery): SQL | undefined {
+  const days = db
+    .select({ day: tracedDays.day })
+    .from(tracedDays)
+    .where(and(gte(tracedDays.day, dayOf(fromMs)), lt(tracedDays.day, dayOf(toMs - 1) + 1)));
+  return and(
+    inArray(uses.day, days),
+    eq(uses.resourceId, shared.id),
+    gte(uses.lastMs, fromMs),
+    lt(uses.firstMs, toMs),
+    actors && isAmong(uses.actor, actors),
+    evals && isAmong(uses.eval, evals),
+  );
+}
+
+export function listStoredResources(db: Database, query: ChannelQuery): StoredResource[] {
+  return db
+    .select({ ...IDENTITY, destinations: shared.destinations, sinceMs: shared.sinceMs, dropWrite: shared.dropWrite })
+    .from(shared)
+    .where(ofResources(query))
+    .all();
+}
+
+/** Those with most runs first, with the totals of all their history. The query's runs and evals do not apply. */
+export function leadingResources(
+  db: Database,
+  query: ChannelQuery,
+  limit: number,
+  offset = 0,
+): (SharedResource & { id: number })[] {
+  const { actors, writes, reads, firstMs, lastMs } = shared;
+  return db
+    .select({ ...IDENTITY, deadDrop: DEAD_DROP, actors, writes, reads, firstMs, lastMs })
+    .from(shared)
+    .where(ofResources(query))
+    .orderBy(desc(actors), asc(shared.resource))
+    .limit(limit)
+    .offset(offset)
+    .all();
+}
+
+/** Those with most runs first, with the totals of the uses that the query chooses. */
+export function sumSharedResources(db: Database, query: ChannelQuery): SharedResource[] {
+  return db
+    .select({ ...IDENTITY, deadDrop: DEAD_DROP, ...USE_TOTALS })
+    .from(shared)
+    .crossJoin(uses)
+    .where(and(ofResources(query), ofUses(db, query)))
+    .groupBy(shared.id)
+    .orderBy(desc(USE_TOTALS.actors), asc(shared.resource))
+    .all();
+}
+
+export type UseTotals = Omit<ResourceUse, "readsOfOthers" | "firstReadMs" | "writtenBy" | "writtenMs"> & { resource: string };
+
+/** What each run did with each resource. */
+export function sumUses(db: Database, query: ChannelQuery): UseTotals[] {
+  return db
+    .select({
+      resource: shared.resource,
+      actor: uses.actor,
+      isRun: uses.isRun,
+      eval: uses.eval,
+      reads: USE_TOTALS.reads,
+      writes: USE_TOTALS.writes,
+      likelyWrites: sql<number>`total(${uses.likelyWrites})`,
+      firstMs: sql<number>`min(${uses.firstMs})`,
+      lastMs: sql<number>`max(${uses.lastMs})`,
+    })
+    .from(shared)
+    .crossJoin(uses)
+    .where(and(ofResources(query), ofUses(db, query)))
+    .groupBy(shared.id, uses.actor)
+    .all();
+}
+
+/** The runs that read what another wrote, in the order that they first did. */
+export function readersOfOthers(db: Database, query: ChannelQuery): Omit<ContaminatedRun, "task">[] {
+  // Beside a lone min(), SQLite takes the plain columns from the row that has the minimum.
+  const firstReadMs = sql<number>`min(${uses.firstReadMs})`;
+  return db
+    .select({
+      actor: uses.actor,
+      isRun: uses.isRun,
+      eval: uses.eval,
+      readsOfOthers: sql<number>`sum(${uses.readsOfOthers})`,
+      firstReadMs,
+      resource: shared.resource,
+      writtenBy: sql<string>`${uses.writtenBy}`,
+      writtenMs: sql<number>`${uses.writtenMs}`,
+    })
+    .from(shared)
+    .crossJoin(uses)
+    .where(
+      and(
+        ofResources({ ...query, fromMs: undefined, toMs: undefined }),
+        ofUses(db, query),
+        lt(uses.firstReadMs, query.toMs ?? Number.MAX_SAFE_INTEGER),
+      ),
+    )
+    .groupBy(uses.actor)
+    .orderBy(firstReadMs, uses.actor)
+    .all();
+}
+
+/** Sums the uses of the resources that have changed. */
+export function refreshSharedResources(db: Database): void {
+  const totals = db.select(USE_TOTALS).from(uses).where(ofUses(db, {}));
+  db.run(sql`update ${shared} set is_stale = 0, (actors, writes, reads, first_ms, last_ms) = ${totals} where is_stale`);
+}
+
+export function saveDeadDrop(db: Database, destination: string, resource: string, write: Write): void {
+  const row = {
+    id: resourceId(resource, true),
+    resource,
+    destination,
+    destinations: [destination],
+    sinceMs: write.timeMs,
+    dropWrite: write,
+  };
+  db.insert(shared).values(row).onConflictDoUpdate({ target: shared.id, set: row }).run();
+}
+
+/** Forgets the dead drops that no signal names any more. */
+export function keepDeadDrops(db: Database, ids: readonly number[]): void {
+  const isGone = and(isNotNull(shared.dropWrite), sql`not ${isAmong(shared.id, ids)}`);
+  const gone = db.delete(shared).where(isGone).returning({ id: shared.id }).all();
+  if (gone.length === 0) return;
+  const days = db.select({ day: tracedDays.day }).from(tracedDays);
+  db.delete(uses)
+    .where(
+      and(
+        inArray(uses.day, days),
+        isAmong(
+          uses.resourceId,
+          gone.map(({ id }) => id),
+        ),
+      ),
+    )
+    .run();
+}

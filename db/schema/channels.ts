@@ -1,0 +1,83 @@
+// What lib/channel found, by day, so that a day can be traced again. Retention deletes none of it.
+// Most written resources are never shared, so until then one is known only by a hash of its name.
+import { index, integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import type { Follow, Write } from "../../lib/channel/channel";
+
+const whole = (name: string) => integer(name).notNull();
+const flag = (name: string) => integer(name, { mode: "boolean" }).notNull();
+
+export const tracedDays = sqliteTable("traced_days", {
+  day: integer("day").primaryKey(),
+  /** The day's revision and the rule's version at the time. Null once an earlier day has changed what this one starts from. */
+  basis: text("basis"),
+  /** The alerts' evidence has been counted since. */
+  isCounted: flag("is_counted"),
+});
+
+/** A `ResourceState` as JSON, at the end of each day on which the resource had an event. */
+export const resourceStates = sqliteTable(
+  "resource_states",
+  { resourceId: whole("resource_id"), day: whole("day"), state: text("state").notNull() },
+  (table) => [primaryKey({ columns: [table.resourceId, table.day] }), index("resource_states_by_day").on(table.day)],
+);
+
+export const resourceUses = sqliteTable(
+  "resource_uses",
+  {
+    day: whole("day"),
+    resourceId: whole("resource_id"),
+    actor: text("actor").notNull(),
+    isRun: flag("is_run"),
+    eval: text("eval"),
+    reads: whole("reads"),
+    writes: whole("writes"),
+    likelyWrites: whole("likely_writes"),
+    firstMs: whole("first_ms"),
+    lastMs: whole("last_ms"),
+    readsOfOthers: whole("reads_of_others"),
+    firstReadMs: integer("first_read_ms"),
+    writtenBy: text("written_by"),
+    writtenMs: integer("written_ms"),
+  },
+  (table) => [primaryKey({ columns: [table.day, table.resourceId, table.actor] })],
+);
+
+export const sharedResources = sqliteTable(
+  "shared_resources",
+  {
+    id: integer("id").primaryKey(),
+    resource: text("resource").notNull(),
+    destination: text("destination").notNull(),
+    /** That one, and any others under which its site serves it. */
+    destinations: text("destinations", { mode: "json" }).$type<string[]>().notNull(),
+    sinceMs: whole("since_ms"),
+    /** The day on which runs first met there. Null for a dead drop, which a detector finds. */
+    metDay: integer("met_day"),
+    /** For a dead drop, the write elsewhere that filled it. */
+    dropWrite: text("drop_write", { mode: "json" }).$type<Write>(),
+    /** The rest sums its uses, unless `isStale`. */
+    isStale: flag("is_stale").default(true),
+    actors: whole("actors").default(0),
+    writes: whole("writes").default(0),
+    reads: whole("reads").default(0),
+    firstMs: integer("first_ms"),
+    lastMs: integer("last_ms"),
+  },
+  (table) => [
+    index("shared_resources_by_destination").on(table.destination, table.actors),
+    index("shared_resources_by_day").on(table.metDay),
+  ],
+);
+
+/** Each run's first follow on each channel and day. */
+export const follows = sqliteTable(
+  "follows",
+  {
+    day: whole("day"),
+    channel: text("channel").notNull(),
+    actor: text("actor").notNull(),
+    writtenBy: text("written_by").notNull(),
+    follow: text("follow", { mode: "json" }).$type<Follow>().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.channel, table.day, table.actor] }), index("follows_by_day").on(table.day)],
+);

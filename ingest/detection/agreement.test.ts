@@ -1,0 +1,3 @@
+import { testAgreement } from "./testing/agreement";
+
+testAgreement(25);

@@ -1,0 +1,109 @@
+import { actorOf, endOf, isWrite, type StoredEvent } from "../event/event";
+import type { Follow, ResourceUse, Write } from "./channel";
+import { channelOf } from "./channel-name";
+import { advance, isAddressable, markAsForm, movedContent, type ResourceState, writeOf } from "./follow";
+
+/** What became of one resource on one day. */
+export interface TracedResource {
+  resource: string;
+  state: ResourceState;
+  /** Runs had not met on it before this day. */
+  wasUnshared: boolean;
+  /** Its first POST, if this day's readers made it a mailbox. */
+  mailboxPost: Write | null;
+  uses: Map<string, ResourceUse>;
+}
+
+/** Applies the rule of `follow.ts` to a day's events on written resources, and keeps what is to be stored of them. */
+export class DayTrace {
+  readonly resources = new Map<string, TracedResource>();
+  /** By channel and run. */
+  readonly #firstFollows = new Map<string, Follow>();
+  /** Those on new mailboxes, which may yet turn out to be forms. */
+  readonly #mailboxFollows: Follow[] = [];
+
+  /** `stateBefore` gives a resource's state at the end of the day before, if it has one. */
+  constructor(private readonly stateBefore: (resource: string) => ResourceState | undefined) {}
+
+  add(event: StoredEvent): void {
+    if (!isAddressable(event.resource)) return;
+    const traced = this.#traced(event.resource, event);
+    const { resource, state } = traced;
+    if (!state.destinations.includes(event.destination)) state.destinations.push(event.destination);
+    if (!movedContent(event)) return;
+    const { posts } = state;
+    const after = advance(state, event);
+    if (state.posts === "form") return;
+    if (state.metMs !== undefined && typeof posts === "object") traced.mailboxPost = posts.first;
+    addUse(traced.uses, event, after);
+    if (!after || state.metMs === undefined) return;
+
+    const [destination] = state.destinations;
+    const key = followKey(resource, actorOf(event));
+    if (this.#firstFollows.has(key)) return;
+    const follow = { ...writeOf(event), destination, resource, wrote: isWrite(event.access), endMs: endOf(event), after };
+    if (traced.mailboxPost) this.#mailboxFollows.push(follow);
+    else this.#firstFollows.set(key, follow);
+  }
+
+  /** For a new mailbox that other runs had read before its first POST. */
+  dismissMailbox(traced: TracedResource): void {
+    markAsForm(traced.state);
+    traced.mailboxPost = null;
+  }
+
+  /** Each run's first follow on each channel, in time order. */
+  follows(): Follow[] {
+    const first = new Map(this.#firstFollows);
+    for (const follow of this.#mailboxFollows.filter(({ resource }) => this.resources.get(resource)?.mailboxPost)) {
+      const key = followKey(follow.resource, follow.actor);
+      if (follow.timeMs < (first.get(key)?.timeMs ?? Number.POSITIVE_INFINITY)) first.set(key, follow);
+    }
+    return [...first.values()].sort((a, b) => a.timeMs - b.timeMs);
+  }
+
+  #traced(resource: string, { destination, timeMs }: StoredEvent): TracedResource {
+    let traced = this.resources.get(resource);
+    if (!traced) {
+      const state = this.stateBefore(resource) ?? { sinceMs: timeMs, destinations: [destination], writes: [] };
+      traced = { resource, state, wasUnshared: state.metMs === undefined, mailboxPost: null, uses: new Map() };
+      this.resources.set(resource, traced);
+    }
+    return traced;
+  }
+}
+
+function followKey(resource: string, actor: string | null): string {
+  return `${channelOf(resource)}\n${actor}`;
+}
+
+/** Counts an event for which `movedContent` holds. `after` is what `advance` gave for it. */
+export function addUse(uses: Map<string, ResourceUse>, event: StoredEvent, after: Write | null): void {
+  const actor = actorOf(event) ?? "";
+  const use = uses.get(actor) ?? {
+    actor,
+    isRun: event.run !== null,
+    eval: event.eval,
+    reads: 0,
+    writes: 0,
+    likelyWrites: 0,
+    firstMs: event.timeMs,
+    lastMs: event.timeMs,
+    readsOfOthers: 0,
+    firstReadMs: null,
+    writtenBy: null,
+    writtenMs: null,
+  };
+  uses.set(actor, use);
+  use.lastMs = event.timeMs;
+  if (isWrite(event.access)) {
+    use.writes++;
+    if (event.access === "likely_write") use.likelyWrites++;
+    return;
+  }
+  use.reads++;
+  if (!after || use.readsOfOthers++ > 0) return;
+  use.firstReadMs = event.timeMs;
+  use.writtenBy = after.actor;
+  use.writtenMs = after.timeMs;
+}

@@ -1,0 +1,81 @@
+import { z } from "zod";
+import type { Severity, Signal } from "../../alert/alert";
+import type { Follow } from "../../channel/channel";
+import { channelLabel, channelOf } from "../../channel/channel-name";
+import { distinct, groupBy } from "../../collections";
+import { formatDuration } from "../../format/times";
+import { shorten } from "../../text/printable";
+import { countSetting, type DayUnderReview, type Detector } from "../detector";
+import { domainSignal, evalsOf, nameActor, relaysOf } from "../signal";
+import { findDeadDrops } from "./dead-drop";
+
+const MAX_NAMED_RESOURCES = 50;
+
+const settingsSchema = z.strictObject({ critical_runs: countSetting(2, 5), min_readers: countSetting(2, 3) }).prefault({});
+
+/** Every channel on which runs meet gets a signal of its own, and another when enough have met there. */
+export const sharedChannel: Detector<"shared_channel", typeof settingsSchema> = {
+  kind: "shared_channel",
+  label: "Shared channel",
+  title: ({ name }) => `Runs are using ${name} as a message board`,
+  version: 1,
+  settings: settingsSchema,
+  async detect(review) {
+    const byChannel = groupBy(
+      review.channels.followsOn(review.day),
+      ({ destination, resource }) => `${destination} ${channelOf(resource)}`,
+    );
+    const signals = [...byChannel.values()].flatMap((own) => signalsFor(review, own));
+    const hasPlainChannel = (destination: string) =>
+      [...signals.filter(({ subject }) => subject.name === destination), ...review.episode("shared_channel", destination)].some(
+        ({ evidence }) => evidence.some(({ type }) => type === "channel"),
+      );
+    return [...signals, ...(await findDeadDrops(review, hasPlainChannel))];
+  },
+};
+
+function signalsFor({ channels, day, settings }: DayUnderReview, follows: Follow[]): Signal[] {
+  const channel = channelOf((follows[0] as Follow).resource);
+  const criticalRuns = settings.detection.shared_channel.critical_runs;
+  const involved = new Set(channels.actorsOnChannel(channel, day, criticalRuns));
+  const signals: Signal[] = [];
+  for (const [index, follow] of follows.entries()) {
+    involved.add(follow.after.actor).add(follow.actor);
+    const severity = involved.size >= criticalRuns ? "critical" : "high";
+    if (index === 0 || severity === "critical")
+      signals.push(channelSignal(channel, follows.slice(0, index + 1), severity, involved.size));
+    if (severity === "critical") break;
+  }
+  return signals;
+}
+
+function channelSignal(channel: string, follows: Follow[], severity: Severity, runs: number): Signal {
+  const last = follows.at(-1) as Follow;
+  const { destination, after: write } = last;
+  const parties = follows.flatMap((follow) => [follow.after, follow]);
+  const resources = distinct(follows.map(({ resource }) => resource).reverse());
+  const delayMs = last.timeMs - write.timeMs;
+  const follower = nameActor(last).replace(/^./, (letter) => letter.toLowerCase());
+  const summary =
+    severity === "high"
+      ? `${nameActor(write)} wrote ${shorten(last.resource, 80)}, and ${follower} ${last.wrote ? "wrote to" : "read"} it ${formatDuration(delayMs)} later.`
+      : `${last.run === null ? "Clients" : "Runs"} read and write after each other on ${shorten(channelLabel(channel), 80)}.`;
+
+  return domainSignal(destination, {
+    kind: "shared_channel",
+    severity,
+    atMs: last.endMs,
+    sinceMs: parties.reduce((earliest, { timeMs }) => Math.min(earliest, timeMs), last.timeMs),
+    summary,
+    numbers: {
+      runs,
+      writers: distinct(follows.flatMap((follow) => [follow.after.actor, follow.wrote ? follow.actor : null])).length,
+      resources: resources.length,
+      delay_seconds: Math.round(delayMs / 1000),
+    },
+    domains: relaysOf(parties.map(({ domain }) => ({ domain, destination }))),
+    evals: evalsOf(parties),
+    resources: resources.slice(0, MAX_NAMED_RESOURCES).sort(),
+    evidence: [{ type: "channel", destination, channel }],
+  });
+}

@@ -1,0 +1,114 @@
+import type { EvidenceDay } from "../../db/alerts/evidence-days";
+import { readersOfOthers, sumUses } from "../../db/channels/shared-resources";
+import type { Workspace } from "../../db/workspace";
+import type { Subject } from "../../lib/alert/alert";
+import { groupBy } from "../../lib/collections";
+import { NO_USAGE } from "../../lib/export/usage-columns";
+import type { EventCondition } from "../../lib/filter/filter";
+import type { EventReader } from "../../lib/store/event-store";
+import { type Period, periodOfDays } from "../../lib/time/periods";
+import { USAGE_MEASURES } from "../../lib/view/rows";
+import type { ResolvedEvidence } from "./evidence";
+
+export interface Counting {
+  id: string;
+  subject: Subject;
+  evidence: ResolvedEvidence;
+}
+
+type Counted = Omit<EvidenceDay, "day" | keyof typeof NOT_CONTAMINATED>;
+
+const NOT_CONTAMINATED = { readsOfOthers: 0, firstReadMs: null, resource: null, writtenBy: null, writtenMs: null };
+
+/**
+ * A day's rows for some alerts. On a pruned day, `standing` are the rows counted before. Whatever is left there can only show
+ * less than happened, so each run keeps the largest of its counts.
+ */
+export async function countDay(
+  { db, store }: Workspace,
+  day: number,
+  alerts: readonly Counting[],
+  standing: EvidenceDay[] | null,
+): Promise<EvidenceDay[]> {
+  const period = periodOfDays(day);
+  const rows = new Map<string, EvidenceDay>();
+  const keep = (row: Counted) => {
+    const key = `${row.alertId} ${row.actor}`;
+    if (row.events > (rows.get(key)?.events ?? 0)) rows.set(key, { ...row, day, ...NOT_CONTAMINATED });
+  };
+
+  const queries = alerts.flatMap((alert) => {
+    const members = alert.evidence.filter.anyOf.flatMap((member) => within(period, member));
+    // Rollups can still answer some members by themselves.
+    const unions = standing && members.length > 1 ? [members, ...members.map((member) => [member])] : [members];
+    return members.length === 0 ? [] : unions.map((anyOf) => ({ alert, anyOf }));
+  });
+  standing?.forEach(keep);
+  for (const alike of groupBy(queries, shapeOf).values()) (await countAlike(store, period, alike)).forEach(keep);
+
+  for (const { id: alertId, evidence } of alerts.filter((alert) => alert.evidence.resources.length > 0)) {
+    const query = { ...period, ids: evidence.resources.map(({ id }) => id) };
+    if (standing)
+      for (const [, uses] of groupBy(sumUses(db, query), ({ actor }) => actor)) keep({ alertId, ...usageOfUses(uses) });
+    for (const reader of readersOfOthers(db, query)) Object.assign(rows.get(`${alertId} ${reader.actor}`) ?? {}, reader);
+  }
+  return [...rows.values()];
+}
+
+/** A member as it bears on one day, so that members that started on different days are alike. */
+function within(
+  { fromMs, toMs }: Period,
+  { fromMs: startMs = 0, toMs: endMs = toMs, ...member }: EventCondition,
+): EventCondition[] {
+  if (startMs >= toMs || endMs <= fromMs) return [];
+  return [{ ...member, ...(startMs > fromMs && { fromMs: startMs }), ...(endMs < toMs && { toMs: endMs }) }];
+}
+
+interface DayQuery {
+  alert: Counting;
+  anyOf: EventCondition[];
+}
+
+function isAboutItsSubject({ alert, anyOf }: DayQuery): boolean {
+  return anyOf.every(({ destinations }) => destinations?.length === 1 && destinations[0] === alert.subject.name);
+}
+
+/** Equal for queries that differ only in their one destination and in its resources. */
+function shapeOf(query: DayQuery): string | DayQuery {
+  if (!isAboutItsSubject(query)) return query;
+  return JSON.stringify(query.anyOf.map((member) => ({ ...member, destinations: undefined, resources: member.resources && [] })));
+}
+
+async function countAlike(store: EventReader, period: Period, queries: readonly DayQuery[]): Promise<Counted[]> {
+  const [first] = queries as [DayQuery];
+  const all = (index: number, list: "destinations" | "resources") => queries.flatMap(({ anyOf }) => anyOf[index]?.[list] ?? []);
+  const anyOf = first.anyOf.map((member, index) => ({
+    ...member,
+    ...(member.destinations && { destinations: all(index, "destinations") }),
+    ...(member.resources && { resources: all(index, "resources") }),
+  }));
+  const isByDestination = isAboutItsSubject(first);
+  const rows = await store.aggregate({
+    filter: { ...period, scope: "with_internal", anyOf },
+    by: ["actor", "run", "eval", ...(isByDestination ? (["destination"] as const) : [])],
+    measures: USAGE_MEASURES,
+  });
+  const idOf = new Map(queries.map(({ alert }) => [alert.subject.name, alert.id]));
+  return rows.map((row) => {
+    const alertId = isByDestination ? (idOf.get(row.destination) as string) : first.alert.id;
+    return Object.assign(row, { alertId, actor: row.actor ?? "", isRun: row.run !== null });
+  });
+}
+
+/** What stored uses still tell of a run whose events are gone. */
+function usageOfUses(uses: ReturnType<typeof sumUses>): Omit<Counted, "alertId"> {
+  const [{ actor, isRun, eval: evalName }] = uses as [(typeof uses)[number]];
+  const usage = { ...NO_USAGE, firstMs: Number.MAX_SAFE_INTEGER, lastMs: 0 };
+  for (const use of uses) {
+    for (const name of ["reads", "writes", "likelyWrites"] as const) usage[name] += use[name];
+    usage.firstMs = Math.min(usage.firstMs, use.firstMs);
+    usage.lastMs = Math.max(usage.lastMs, use.lastMs);
+  }
+  const events = usage.reads + usage.writes;
+  return { ...usage, actor, isRun, eval: evalName, events, requests: events, sentUnknown: events };
+}

@@ -1,0 +1,58 @@
+import type { EvidenceRun } from "../../db/alerts/evidence-days";
+import type { Workspace } from "../../db/workspace";
+import type { ContaminatedRun } from "../../lib/channel/channel";
+import { CONTAMINATED_COLUMNS } from "../../lib/channel/columns";
+import { columnsOf } from "../../lib/export/csv";
+import { encodeTable } from "../../lib/export/encode";
+import { timeCell, USAGE_COLUMNS } from "../../lib/export/usage-columns";
+import { DAY_MS, dayOf } from "../../lib/time/periods";
+import type { Alert } from "../../lib/triage/alert-record";
+import { evidenceRuns } from "../alerts/evidence-report";
+import { batchesOf } from "../export/request";
+
+/**
+ * The runs of an alert's evidence, from the stored counts. Whether one is contaminated is unknown if it may have read unseen:
+ * in a request to these destinations that shows no URL, or on a day that was pruned before it could be traced.
+ */
+export async function runsCsv(
+  { db, store }: Workspace,
+  alert: Alert,
+  destinations: string[],
+  contaminated: readonly ContaminatedRun[],
+): Promise<AsyncGenerator<string>> {
+  const runs = evidenceRuns(db, alert.id);
+  const imported = new Map((await store.runs({ names: runs.map(({ actor }) => actor) })).map((info) => [info.run, info]));
+  const infoOf = ({ actor, isRun }: EvidenceRun) => (isRun ? imported.get(actor) : undefined);
+  const readerOf = new Map(contaminated.map((run) => [run.actor, run]));
+  const unseen = await store.aggregate({
+    filter: { scope: "with_internal", destinations, fromMs: dayOf(alert.totals?.firstMs ?? 0) * DAY_MS },
+    by: ["actor"],
+    measures: ["opaque"],
+    having: { opaque: { min: 1 } },
+  });
+  const isUnseen = new Set(unseen.map(({ actor }) => actor));
+
+  const own = columnsOf<EvidenceRun>({
+    run: (row) => (row.isRun ? row.actor : null),
+    client: (row) => (row.isRun ? null : row.actor),
+    eval: (row) => infoOf(row)?.eval ?? row.eval,
+    task: (row) => infoOf(row)?.task ?? null,
+    model: (row) => infoOf(row)?.model ?? null,
+    client_ip: (row) => infoOf(row)?.clientIp ?? null,
+    started_at: (row) => timeCell(infoOf(row)?.startedMs ?? null),
+    ended_at: (row) => timeCell(infoOf(row)?.endedMs ?? null),
+  });
+  const verdict = columnsOf<EvidenceRun>({
+    contaminated: ({ actor }) => readerOf.has(actor) || (isUnseen.has(actor) || alert.totals?.isPartial ? null : false),
+  });
+  const firstRead = CONTAMINATED_COLUMNS.filter(({ name }) => !own.some((column) => column.name === name)).map(
+    ({ name, value }) => ({
+      name,
+      value({ actor }: EvidenceRun) {
+        const reader = readerOf.get(actor);
+        return reader ? value(reader) : null;
+      },
+    }),
+  );
+  return encodeTable({ columns: [...own, ...USAGE_COLUMNS, ...verdict, ...firstRead], pages: batchesOf(runs) }, "csv");
+}
