@@ -21,7 +21,7 @@ function expectClearError(stderr: string, path: string): void {
 
 test("a database that cannot grow gives a clear error, and ingest then resumes", async ({ egresscope }) => {
   const log = egresscope.write("access.log", fleetLog());
-  const { code, stderr } = await attemptWithin(egresscope, 5, ["ingest", log]);
+  const { code, stderr } = await attemptWithin(egresscope, 3, ["ingest", log]);
   expect(code).toBe(1);
   expect(integrityOf(egresscope.db)).toBe("ok");
 
@@ -35,7 +35,7 @@ test("a database that cannot grow gives a clear error, and ingest then resumes",
 test("so does a file system that is really full", async ({ egresscope }) => {
   mkdirSync(egresscope.path("disk"));
   // The mount is private to these processes, and goes with them.
-  const inNamespace = (script: string) => ["-rm", "bash", "-c", `mount -t tmpfs -o size=6m tmpfs disk && ${script}`, "bash"];
+  const inNamespace = (script: string) => ["-rm", "bash", "-c", `mount -t tmpfs -o size=4m tmpfs disk && ${script}`, "bash"];
   const canMount = spawnSync("unshare", inNamespace("true"), { cwd: egresscope.folder }).status === 0;
   test.skip(!canMount, "This needs Linux with user namespaces.");
 

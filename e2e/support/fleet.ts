@@ -9,8 +9,11 @@ export function seededRandom(seed: number): () => number {
   };
 }
 
-/** A synthetic log in time order: runs of 50 requests over a long tail of sites, and a message board on every fifth day. */
-export function fleetLog({ lines = 100_000, days = 40, startMs = START_MS } = {}): string {
+/**
+ * A synthetic log in time order: runs of 50 requests over a long tail of sites, and a message board on every fifth day.
+ * The default size is stored in several batches, so that a fault can fall between them.
+ */
+export function fleetLog({ lines = 50_000, days = 40, startMs = START_MS } = {}): string {
   const random = seededRandom(7);
   const browsing = Array.from({ length: lines }, (_, index): SquidRequest => {
     const run = Math.floor(index / 50);
