@@ -13,6 +13,10 @@ const config: NextConfig = {
   typescript: { ignoreBuildErrors: true, tsconfigPath: "tsconfig.next.json" },
   // Tracing lists the files that a standalone build would copy, which is slow and of no use to the package.
   outputFileTracingExcludes: { "**": ["**"] },
+  webpack: (webpack: { plugins: object[] }) => ({
+    ...webpack,
+    plugins: webpack.plugins.filter((plugin) => plugin.constructor.name !== "TraceEntryPointsPlugin"),
+  }),
 };
 
 export default config;

@@ -34,13 +34,12 @@ export function installIfMissing() {
   run("npm", ["ci", "--include=dev", "--no-audit", "--no-fund"]);
 }
 
-/** npm records what it has installed, and does so last. */
+/** npm writes its own lock file last, so an install that was cut short has none. */
 function isInstalled() {
-  const packagesIn = (file) => JSON.parse(readFileSync(join(ROOT, file), "utf8")).packages;
+  const read = (file) => (existsSync(join(ROOT, file)) ? JSON.parse(readFileSync(join(ROOT, file), "utf8")) : undefined);
   if (!existsSync(join(ROOT, "node_modules/.package-lock.json"))) return false;
-  const installed = packagesIn("node_modules/.package-lock.json");
-  return Object.entries(packagesIn("package-lock.json")).every(
-    ([path, wanted]) => path === "" || wanted.optional || installed[path]?.version === wanted.version,
+  return Object.entries(read("package-lock.json").packages).every(
+    ([path, wanted]) => path === "" || wanted.optional || read(`${path}/package.json`)?.version === wanted.version,
   );
 }
 
