@@ -51,8 +51,10 @@ async function attribute(store: EventStore, period: Period, kinds: Row<"layer" |
 export async function revise(store: EventStore, filter: EventFilter, revision: Revision): Promise<number> {
   let count = 0;
   for await (const page of scanPages(store, filter, 20_000)) {
-    const changed = page.map(revision).filter((event, index) => event !== page[index]);
-    if (changed.length > 0) await store.write({ remove: changed, add: changed });
+    const revised = page.map(revision);
+    const changed = revised.filter((event, index) => event !== page[index]);
+    const basedOn = page.filter((event, index) => event !== revised[index]);
+    if (changed.length > 0) await store.write({ remove: changed, add: changed, basedOn });
     count += changed.length;
   }
   return count;

@@ -6,6 +6,7 @@ import type { Remark, WorkerStatus } from "../../lib/store/ledger";
 import type { AggregateQuery, Dimension, Measure, ScanQuery } from "../../lib/store/query";
 import type { Period } from "../../lib/time/periods";
 import { aggregate, histogram } from "./aggregate";
+import { completeOpenBatches } from "./commit";
 import type { Snapshot } from "./conditions";
 import { Connection } from "./connection";
 import { type Day, endUnfinishedWrites, readDays, stateOf } from "./days";
@@ -13,28 +14,28 @@ import { readFiles, readRemarks, readSegments, readWorkers, saveWorker } from ".
 import { dropOldBuilds, KEEP_RETIRED_MS } from "./old-builds";
 import { once } from "./once";
 import { prune } from "./prune";
+import { refreshDays } from "./refresh";
 import { readRuns, saveRuns } from "./runs";
 import { scan } from "./scan";
 import { prepareSchema } from "./schema";
-import { settle } from "./settle";
-import { SharedResources } from "./shared-resources";
 import { write } from "./write";
 
-/** The questions of one page, or of one day's detection, share a look at the days. */
+/** The queries of one page, or of one day's detection, share a look at the days. */
 const SNAPSHOT_MS = 250;
 
 /** Connects on first use, so that the dashboard starts while ClickHouse is down. No call is retried here. */
 export class ClickHouseEventStore implements EventStore {
   readonly #connection: Connection;
-  readonly #shared: SharedResources;
   readonly #prepare = once(() => prepareSchema(this.#connection));
-  readonly #recover = once(() => endUnfinishedWrites(this.#connection));
+  readonly #recover = once(async () => {
+    await completeOpenBatches(this.#connection);
+    await endUnfinishedWrites(this.#connection);
+  });
   #recent: { days: Promise<Day[]>; untilMs: number } | null = null;
   #nextSweepMs = 0;
 
   constructor(target: ClickHouseTarget) {
     this.#connection = new Connection(target);
-    this.#shared = new SharedResources(this.#connection);
   }
 
   /** The connection, once the tables are there. */
@@ -51,7 +52,7 @@ export class ClickHouseEventStore implements EventStore {
     return { connection, days: await this.#recent.days };
   }
 
-  /** This store's own changes show in the very next question. */
+  /** This store's own changes show in the very next query. */
   async #changing<T>(change: (connection: Connection) => Promise<T>): Promise<T> {
     try {
       return await change(await this.connect());
@@ -61,15 +62,15 @@ export class ClickHouseEventStore implements EventStore {
   }
 
   async aggregate<D extends Dimension, M extends Measure>(query: AggregateQuery<D, M>) {
-    return aggregate(await this.#snapshot(), this.#shared, query);
+    return aggregate(await this.#snapshot(), query);
   }
 
   async histogram(filter: EventFilter, measure: Measure) {
-    return histogram(await this.#snapshot(), this.#shared, filter, measure);
+    return histogram(await this.#snapshot(), filter, measure);
   }
 
   async scan(query: ScanQuery) {
-    return scan(await this.#snapshot(), this.#shared, query);
+    return scan(await this.#snapshot(), query);
   }
 
   async runs(selection: { names?: readonly string[]; active?: Period }) {
@@ -104,7 +105,8 @@ export class ClickHouseEventStore implements EventStore {
   refreshRollups() {
     return this.#changing(async (connection) => {
       connection.requireShards();
-      await settle(connection, this.#shared);
+      await completeOpenBatches(connection);
+      await refreshDays(connection);
       if (Date.now() < this.#nextSweepMs) return;
       await dropOldBuilds(connection, Date.now());
       this.#nextSweepMs = Date.now() + KEEP_RETIRED_MS;
@@ -115,13 +117,17 @@ export class ClickHouseEventStore implements EventStore {
     return this.#changing((connection) => saveRuns(connection, runs));
   }
 
-  async segments(head: string) {
-    return readSegments(await this.connect(), head);
+  /** A worker asks this before it reads a file, and so before it looks for the events that its records join. */
+  segments(head: string) {
+    return this.#changing(async (connection) => {
+      await this.#recover();
+      return readSegments(connection, head);
+    });
   }
 
-  async prune(beforeDay: number, keepDomains: readonly string[]) {
+  async prune(beforeDay: number, keepDestinations: readonly string[]) {
     await this.refreshRollups();
-    return { deleted: await this.#changing((connection) => prune(connection, beforeDay, keepDomains)) };
+    return { deleted: await this.#changing((connection) => prune(connection, beforeDay, keepDestinations)) };
   }
 
   async heartbeat(worker: WorkerStatus) {

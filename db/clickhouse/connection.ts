@@ -5,7 +5,7 @@ import type { TableName } from "./tables";
 
 /** The database, whether it is on one server or spread over shards. */
 export class Connection {
-  /** Takes every question and insert, and passes them on to the shards. */
+  /** Takes every query and insert, and passes them on to the shards. */
   readonly server: Server;
   /** The servers that hold the rows. Tables are created, and rows deleted, on each of them. */
   readonly shards: Server[];
@@ -33,8 +33,13 @@ export class Connection {
     return `\`${this.target.database}\`.${this.localName(name)}`;
   }
 
+  /** False for a worker that has only the URL of one shard of several. */
+  get knowsShards(): boolean {
+    return !this.sharded || this.target.cluster !== null;
+  }
+
   requireShards(): void {
-    if (!this.sharded || this.target.cluster) return;
+    if (this.knowsShards) return;
     throw new InputError(
       "The ClickHouse tables are sharded. Set clickhouse.cluster and clickhouse.shards, or on a worker use ingest --no-detect.",
     );

@@ -1,20 +1,21 @@
 import type { DayState } from "../../lib/store/event-store";
-import { DAY_MS, dayOf, type Period } from "../../lib/time/periods";
+import { DAY_MS, dayOf, type Period, periodOfDays } from "../../lib/time/periods";
 import type { Connection } from "./connection";
+import { EVENT_DAY } from "./event-rows";
 import { TIMEOUT_MS } from "./server";
-import { isIn } from "./sql";
+import { duringAny, isIn, literal } from "./sql";
 
 /** What `changes` and `days` say of one day. */
 export interface Day {
   day: number;
   /** The build of its rollups that counts, or 0. Later builds have higher numbers. */
   build: number;
-  /** Earlier builds that a question may still be reading. */
+  /** Earlier builds that a query may still be reading. */
   retired: [build: number, retiredMs: number][];
   /** As counted by the build. */
   events: number;
   frozen: boolean;
-  /** Counts the beginnings and the ends of writes. Nothing resets it, so no writer can lose a race with `settle`. */
+  /** Counts the beginnings and the ends of writes. Nothing resets it, so no writer can lose a race with a refresh. */
   changes: number;
   /** `changes` as it stood before the build began. */
   builtChanges: number;
@@ -25,10 +26,12 @@ export interface Day {
   unfinished: number;
   /** Counts changes that bear on detection but not on rollups. */
   noted: number;
+  /** Counts the batches that changed or removed stored events. */
+  joins: number;
   version: number;
 }
 
-type Numbers = [day: number, begun: number, ended: number, noted: number, added: number];
+type Numbers = [day: number, begun: number, ended: number, noted: number, added: number, joins: number];
 type Built = [
   day: number,
   build: number,
@@ -45,7 +48,7 @@ export async function readDays(connection: Connection): Promise<Day[]> {
   const { server } = connection;
   const [changes, builds] = await Promise.all([
     server.tuples<Numbers>(
-      `SELECT day, sum(begun), sum(ended), sum(noted), sum(added) FROM ${connection.table("changes")} GROUP BY day ORDER BY day`,
+      `SELECT day, sum(begun), sum(ended), sum(noted), sum(added), sum(joins) FROM ${connection.table("changes")} GROUP BY day ORDER BY day`,
       TIMEOUT_MS.lookup,
     ),
     server.tuples<Built>(
@@ -54,10 +57,10 @@ export async function readDays(connection: Connection): Promise<Day[]> {
     ),
   ]);
   const buildOf = new Map(builds.map((row) => [row[0], row]));
-  return changes.map(([day, begun, ended, noted, added]) => {
+  return changes.map(([day, begun, ended, noted, added, joins]) => {
     const [, build = 0, builtChanges = 0, events = 0, frozen = 0, retired = "[]", version = 0, builtAdded = 0] =
       buildOf.get(day) ?? [];
-    const progress = { changes: begun + ended, builtChanges, unfinished: begun - ended, noted, added, builtAdded };
+    const progress = { changes: begun + ended, builtChanges, unfinished: begun - ended, noted, joins, added, builtAdded };
     return { day, build, retired: JSON.parse(retired), events, frozen: frozen === 1, version, ...progress };
   });
 }
@@ -76,14 +79,20 @@ export function saveDays(connection: Connection, days: readonly Day[]): Promise<
   return connection.insert("days", rows);
 }
 
-type Change = Partial<Record<"begun" | "ended" | "noted" | "added", number>>;
+type Change = Partial<Record<"begun" | "ended" | "noted" | "added" | "joins", number>>;
 
 /** Adds to the counters of some days. */
 export function countChange(connection: Connection, days: Iterable<number>, change: (day: number) => Change): Promise<void> {
   return connection.insert(
     "changes",
-    [...days].map((day) => ({ day, begun: 0, ended: 0, noted: 0, added: 0, ...change(day) })),
+    [...days].map((day) => ({ day, begun: 0, ended: 0, noted: 0, added: 0, joins: 0, ...change(day) })),
   );
+}
+
+/** Has the next refresh build these days again. */
+export function markChanged(connection: Connection, days: readonly Pick<Day, "day">[]): Promise<void> {
+  const numbers = days.map(({ day }) => day);
+  return countChange(connection, numbers, () => ({ begun: 1, ended: 1 }));
 }
 
 /**
@@ -99,9 +108,9 @@ export async function endUnfinishedWrites(connection: Connection): Promise<void>
 
 /** A frozen day stays as it was built. */
 export function stateOf(day: Day, firstRevision: number): DayState {
-  const { changes, builtChanges, noted, events, added, builtAdded, frozen } = day;
+  const { changes, builtChanges, noted, events, added, builtAdded, frozen, joins } = day;
   if (frozen) return { day: day.day, revision: firstRevision + builtChanges, events, frozen };
-  return { day: day.day, revision: firstRevision + changes + noted, events: events + added - builtAdded, frozen };
+  return { day: day.day, revision: firstRevision + changes + noted, events: events + added - builtAdded, frozen, joins };
 }
 
 /** Whether its rollups may lack some of its events. */
@@ -111,6 +120,17 @@ export function isBehind({ changes, builtChanges }: Day): boolean {
 
 export function daysIn(days: readonly Day[], { fromMs = 0, toMs = Number.POSITIVE_INFINITY }: Partial<Period>): Day[] {
   return days.filter(({ day }) => day >= dayOf(fromMs) && day * DAY_MS < toMs);
+}
+
+/** The events of these days, which must be in order. */
+export function onDays(days: readonly Pick<Day, "day">[]): string {
+  const numbers = days.map(({ day }) => day);
+  return `(${duringAny(numbers.map((day) => periodOfDays(day)))}) AND ${isIn(`toInt64(${EVENT_DAY})`, numbers)}`;
+}
+
+/** The build of a row's `day`. */
+export function buildOfDay(days: readonly Day[]): string {
+  return `toInt64(${literal(days.map(({ build }) => build))}[indexOf(${literal(days.map(({ day }) => day))}, day)])`;
 }
 
 /** The rows of a rollup that count for these days. */

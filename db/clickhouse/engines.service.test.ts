@@ -39,7 +39,7 @@ describe.each([
     await store.refreshRollups();
     const filter = { actors: [text], evals: [text], methods: [text] };
     expect(await store.scan({ filter: { ...filter, resources: [event.resource] }, limit: 9 })).toEqual([
-      { ...event, eval: text, task: "half \ufffd" },
+      { ...event, destination: "a.example", eval: text, model: null, task: "half \ufffd" },
     ]);
     expect(await store.aggregate({ filter, by: ["run"], measures: ["events"] })).toEqual([{ run: text, events: 1 }]);
   });
@@ -54,7 +54,9 @@ describe.each([
         connection: 2 ** 40 + index,
         access: index < 600 ? "write" : "read",
       }),
+      destination: `site-${index % 300}.example`,
       eval: null,
+      model: null,
       task: null,
     }));
     await add(store, events);
@@ -73,7 +75,9 @@ describe.each([
         .map(({ resource, timeMs }) => [resource, timeMs])
         .reverse(),
     );
-    expect(await countEvents(store, { shared: true })).toBe(events.filter((e) => e.timeMs >= firstWrites.get(e.resource)).length);
+    expect(await countEvents(store, { written: true })).toBe(
+      events.filter((e) => e.timeMs >= firstWrites.get(e.resource)).length,
+    );
   });
 
   test("never shows a replaced version, also once its successor is pruned", async () => {
@@ -100,23 +104,28 @@ describe.each([
     expect(await evidence()).toEqual([kept.fingerprint]);
   });
 
-  test("finds earlier reads shared once a late write arrives, and prunes its copies of them", async () => {
+  test("finds stored reads written once a late write arrives, until it is taken back, and prunes its copies of them", async () => {
     const store = openStore();
     const at = (day, fields) => anEvent({ timeMs: START_MS + day * DAY_MS, url: "https://wiki.example/notes", ...fields });
     const connection = await store.connect();
     const copies = async () =>
-      (await connection.server.tuples(`SELECT DISTINCT day FROM ${connection.table("written_events")}`)).length;
-    for (const events of [[at(1, { run: "reader" }), at(2, { run: "other" })], [at(0, { run: "writer", access: "write" })]]) {
+      (await connection.server.tuples(`SELECT DISTINCT day FROM ${connection.table("written_resource_events")}`)).length;
+    const write = at(0, { run: "writer", access: "write" });
+    for (const events of [[at(1, { run: "reader" }), at(2, { run: "other" })], [write]]) {
       await add(store, events);
       await store.refreshRollups();
     }
-    const runs = async () => (await scanAll(store, { shared: true })).map(({ run }) => run);
+    const runs = async () => (await scanAll(store, { written: true })).map(({ run }) => run);
     expect([await runs(), await copies()]).toEqual([["writer", "reader", "other"], 3]);
+    await replace(store, [write], []);
+    await store.refreshRollups();
+    expect(await runs()).toEqual([]);
+    await add(store, [write]);
     await store.prune(dayOf(START_MS) + 2, []);
     expect([await runs(), await copies()]).toEqual([["other"], 1]);
   });
 
-  test("drops a replaced build once no question can be reading it", async () => {
+  test("drops a replaced build once no query can be reading it", async () => {
     const store = openStore();
     for (const _ of [1, 2, 3]) {
       await add(store, [anEvent()]);
@@ -124,7 +133,7 @@ describe.each([
     }
     const connection = await store.connect();
     const builds = async () =>
-      (await connection.server.tuples(`SELECT DISTINCT build FROM ${connection.table("visits")}`)).length;
+      (await connection.server.tuples(`SELECT DISTINCT build FROM ${connection.table("daily_traffic")}`)).length;
     await dropOldBuilds(connection, Date.now() - KEEP_RETIRED_MS);
     expect(await builds()).toBe(3);
     await dropOldBuilds(connection, Date.now() + 2 * KEEP_RETIRED_MS);

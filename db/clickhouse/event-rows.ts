@@ -1,133 +1,148 @@
-import { actorOf, type EventKey, isWrite, type StoredEvent } from "../../lib/event/event";
-import { FIELD, nullIfNaN, type Outcome, type PackedEvents, ROW_WIDTH, textReader } from "../../lib/event/packed-events";
-import { RowBinary } from "./row-binary";
-import { RARITY, RESOURCE, TABLES } from "./tables";
+// An event as a row of `events`. A field of lib/event/columns.ts is one column of its name, except for the three that are kept in
+// another form. Nothing is Nullable, which old servers handle badly: what is not logged is '' in text, -1 in integers and nan in floats.
+import { type EVENT_COLUMNS, type EventColumn, eventColumns, type FieldColumn } from "../../lib/event/columns";
+import { actorOf, destinationOf, type EgressEvent, type EventKey, isWrite, type StoredEvent } from "../../lib/event/event";
+import { impliedResource, resourceHash } from "../../lib/event/packed-events";
+import { DAY_MS } from "../../lib/time/periods";
+import type { RowBinary } from "./row-binary";
 
-/** What tells the rows of one key apart. */
+/** What a query can select or group by. */
+export type Column = (typeof EVENT_COLUMNS)[keyof typeof EVENT_COLUMNS]["name"] | "actor" | "scope" | "hour" | "day";
+
+export const EVENT_DAY = `toInt32(intDiv(time_ms, ${DAY_MS}))`;
+
+/** Most resources are just the host and the path, and only the others are stored. This mirrors `impliedResource`. */
+export const RESOURCE = `multiIf(resource_hash < 0, '', own_resource != '', own_resource,
+  concat(if(host LIKE 'www.%', substring(host, 5), host), path))`;
+
+/** Events are sorted by these first, so that a search for the few that have one reads no others. */
+export const RARITY = { write: 1, relayed: 2 };
+
+export function rarityOf({ access, relayTarget }: EgressEvent): number {
+  return (isWrite(access) ? RARITY.write : 0) + (relayTarget ? RARITY.relayed : 0);
+}
+
+export function hasRarity(flags: number): string {
+  return `rarity IN (${flags}, ${RARITY.write + RARITY.relayed})`;
+}
+
+/** 0 for egress, 1 for internal traffic and 2 for flows that a proxy logged. */
+export function scopeOf({ internal, seenByProxy }: Pick<EgressEvent, "internal" | "seenByProxy">): number {
+  return seenByProxy ? 2 : Number(internal);
+}
+
+interface Codec {
+  type: string;
+  /** What stands for null in an answer. A nan arrives as null by itself. */
+  absent?: string | number;
+  write(out: RowBinary, value: never): void;
+  read?(value: unknown): unknown;
+}
+
+const CODECS = {
+  text: { type: "String", absent: "", write: (out, value: string | null) => out.text(value) },
+  integer: { type: "Int64", absent: -1, write: (out, value: number | null) => out.int64(value ?? -1) },
+  smallInteger: { type: "Int32", absent: -1, write: (out, value: number | null) => out.int32(value ?? -1) },
+  number: { type: "Float64", write: (out, value: number | null) => out.float64(value ?? Number.NaN) },
+  flag: { type: "UInt8", write: (out, value: boolean | number | null) => out.uint8(Number(value)), read: Boolean },
+  json: {
+    type: "String",
+    absent: "",
+    write: (out, value: object | null) => out.text(value && JSON.stringify(value)),
+    read: (json) => JSON.parse(json as string),
+  },
+} satisfies Record<string, Codec>;
+
+export function codecOf({ type, part }: EventColumn): Codec {
+  return CODECS[type === "integer" && part !== "event" ? "smallInteger" : type];
+}
+
+/** A column's value in an answer, as its field has it. */
+export function readerOf(column: EventColumn): (value: unknown) => unknown {
+  const { absent, read } = codecOf(column);
+  return (value) => (column.nullable && value === absent ? null : read ? read(value) : value);
+}
+
+const OTHER_FORMS: Partial<Record<keyof StoredEvent, string>> = {
+  url: "concat(origin, path)",
+  resource: RESOURCE,
+  seenByProxy: "scope = 2",
+};
+
+export function sqlOf({ field, name }: FieldColumn): string {
+  return OTHER_FORMS[field] ?? name;
+}
+
+/** Whether it is a column of its own name. */
+export const isPlain = ({ field }: FieldColumn) => !(field in OTHER_FORMS);
+
+const pathStartOf = (url: string) => Math.max(0, url.indexOf("/", "https://".length));
+const pathOf = ({ url }: EgressEvent) => url?.slice(pathStartOf(url)) ?? null;
+
+type StoredColumn = [name: string, codec: Codec, pick: (event: EgressEvent) => unknown];
+
+export const OWN_FIELDS = eventColumns().filter(({ part }) => part !== "run");
+
+const STORED: StoredColumn[] = [
+  ["rarity", CODECS.flag, rarityOf],
+  ...OWN_FIELDS.filter(isPlain).map((column): StoredColumn => {
+    const { name, field } = column;
+    return [name, codecOf(column), field === "destination" ? destinationOf : (event) => event[field as keyof EgressEvent]];
+  }),
+  ["actor", CODECS.text, actorOf],
+  ["scope", CODECS.flag, scopeOf],
+  ["origin", CODECS.text, ({ url }) => url?.slice(0, pathStartOf(url))],
+  ["path", CODECS.text, pathOf],
+  [
+    "own_resource",
+    CODECS.text,
+    (event) => (event.resource === impliedResource(event.host, pathOf(event)) ? null : event.resource),
+  ],
+  ["resource_hash", CODECS.integer, ({ resource }) => (resource === null ? null : resourceHash(resource))],
+];
+
+/** The type of each column that describes the event. */
+export const EVENT_TYPES = Object.fromEntries(STORED.map(([name, { type }]) => [name, type]));
+
+/** What tells the rows of one event apart. */
+export const VERSION_TYPES = {
+  /** 0, or higher than that of the row that it replaces. */
+  version: "UInt32",
+  deleted: "UInt8",
+  /** The tag of the segment that stored it. */
+  segment: "Int64",
+};
+
+export const WRITE_COLUMNS = Object.keys({ ...VERSION_TYPES, ...EVENT_TYPES }).join(", ");
+
+export function writeEvent(out: RowBinary, event: EgressEvent, version: number, segment: number): void {
+  out.int32(version).uint8(0).int64(segment);
+  for (const [, codec, pick] of STORED) codec.write(out, pick(event) as never);
+}
+
 export interface RowIdentity extends EventKey {
   rarity: number;
   version: number;
   segment: number;
 }
 
-export const WRITE_COLUMNS = Object.keys(TABLES.events.columns).join(", ");
-
-const ENTRY_BYTES = 128;
-
-function writeIdentity(out: RowBinary, { rarity, timeMs, fingerprint, version, segment }: RowIdentity, deleted: boolean): void {
-  out.uint8(rarity).int64(timeMs).int64(fingerprint).int32(version).uint8(Number(deleted)).int64(segment);
+export function writeDeletion(out: RowBinary, { rarity, timeMs, fingerprint, version, segment }: RowIdentity): void {
+  const key: Record<string, number> = { rarity, time_ms: timeMs, fingerprint };
+  out.int32(version).uint8(1).int64(segment);
+  for (const [name, codec] of STORED) codec.write(out, (key[name] ?? null) as never);
 }
 
-function encodeOutcome(outcome: Outcome): Buffer {
-  const { source, layer, method, access, decision, blindSpot, runEvidence, internal, seenByProxy } = outcome;
-  const out = new RowBinary(ENTRY_BYTES);
-  for (const value of [source, layer, method, access, decision, blindSpot, runEvidence]) out.text(value);
-  out.uint8(Number(internal)).uint8(seenByProxy ? 2 : Number(internal));
-  out.text(outcome.sourceFile).text(outcome.accessReason);
-  return out.int32(outcome.status ?? -1).finish();
-}
-
-/** Writes the events to which `identify` gives an identity. What they have in common is encoded only once. */
-export function writeEvents(
-  out: RowBinary,
-  packed: PackedEvents,
-  identify: (index: number, rarity: number) => RowIdentity | null,
-): void {
-  const { numbers } = packed;
-  const senders = packed.senders.map((sender) =>
-    new RowBinary(ENTRY_BYTES).text(actorOf(sender)).text(sender.run).text(sender.client).finish(),
-  );
-  const endpoints = packed.endpoints.map(({ domain, host, destIp, port, origin }) =>
-    new RowBinary(ENTRY_BYTES)
-      .text(domain)
-      .text(host)
-      .text(destIp)
-      .int32(port ?? -1)
-      .text(origin)
-      .finish(),
-  );
-  const outcomes = packed.outcomes.map(encodeOutcome);
-  const text = textReader(packed);
-
-  for (let index = 0, row = 0; index < packed.count; index++, row += ROW_WIDTH) {
-    const [path, resource] = [text(index, FIELD.pathLength), text(index, FIELD.resourceLength)];
-    const field = (offset: number) => numbers[row + offset] as number;
-    const { access } = packed.outcomes[field(FIELD.outcome)] as Outcome;
-    const rarities = packed.rarities.get(index);
-    const identity = identify(index, (isWrite(access) ? RARITY.write : 0) + (rarities?.relayTarget ? RARITY.relayed : 0));
-    if (!identity) continue;
-    writeIdentity(out, identity, false);
-    out.bytes(senders[field(FIELD.sender)] as Buffer);
-    out.bytes(endpoints[field(FIELD.endpoint)] as Buffer);
-    out.bytes(outcomes[field(FIELD.outcome)] as Buffer);
-    out.int64(field(FIELD.sourceLine));
-    out.float64(field(FIELD.durationMs)).float64(field(FIELD.bytesSent)).float64(field(FIELD.bytesReceived));
-    out.text(path).text(resource);
-    out.text(rarities?.relayTarget ?? null).text(rarities?.details ? JSON.stringify(rarities.details) : null);
-    out.int64(nullIfNaN(field(FIELD.resourceHash)) ?? -1).int64(rarities?.connection ?? -1);
-  }
-}
-
-const IDENTITY_COLUMNS = 6;
-/** Zero bytes are an empty text and a zero of any width. */
-const BLANK_EVENT = Buffer.alloc(
-  Object.values(TABLES.events.columns)
-    .slice(IDENTITY_COLUMNS)
-    .reduce((size, type) => size + (type === "String" ? 1 : Number(type.replace(/\D/g, "")) / 8), 0),
-);
-
-export function writeDeletion(out: RowBinary, identity: RowIdentity): void {
-  writeIdentity(out, identity, true);
-  out.bytes(BLANK_EVENT);
-}
-
-const same = (value: unknown) => value;
-const textOrNull = (value: unknown) => value || null;
-const integerOrNull = (value: unknown) => (value === -1 ? null : value);
-
-const FIELDS = Object.entries({
-  timeMs: ["time_ms", same],
-  fingerprint: ["fingerprint", same],
-  durationMs: ["duration_ms", same],
-  source: ["source", same],
-  sourceFile: ["source_file", same],
-  sourceLine: ["source_line", same],
-  layer: ["layer", same],
-  run: ["run", textOrNull],
-  runEvidence: ["run_evidence", textOrNull],
-  client: ["client", textOrNull],
-  domain: ["domain", same],
-  destination: ["if(relay_target = '', domain, relay_target)", same],
-  host: ["host", same],
-  port: ["port", integerOrNull],
-  destIp: ["dest_ip", textOrNull],
-  method: ["method", textOrNull],
-  url: ["concat(origin, path)", textOrNull],
-  resource: [RESOURCE, textOrNull],
-  access: ["access", same],
-  accessReason: ["access_reason", same],
-  blindSpot: ["blind_spot", textOrNull],
-  decision: ["decision", same],
-  status: ["status", integerOrNull],
-  bytesSent: ["bytes_sent", same],
-  bytesReceived: ["bytes_received", same],
-  internal: ["internal", Boolean],
-  seenByProxy: ["scope", (scope) => scope === 2],
-  relayTarget: ["relay_target", textOrNull],
-  connection: ["connection", integerOrNull],
-  details: ["details", (json) => (json ? JSON.parse(json as string) : null)],
-} satisfies Record<Exclude<keyof StoredEvent, "eval" | "task" | "model">, [column: string, decode: (value: unknown) => unknown]>);
-
-export const READ_COLUMNS = FIELDS.map(([, [column]]) => column).join(", ");
+export const READ_COLUMNS = OWN_FIELDS.map(sqlOf).join(", ");
+const READERS = OWN_FIELDS.map((column) => [column.field, readerOf(column)] as const);
 
 /** Copying an object that has every field is quicker than adding them one by one. */
-const TEMPLATE = Object.fromEntries([...FIELDS.map(([name]) => name), "eval", "task"].map((name) => [name, null]));
+const TEMPLATE = Object.fromEntries(eventColumns().map(({ field }) => [field, null]));
 
-/** The event of a row of `READ_COLUMNS`, as yet without its eval and task. */
+/** The event of a row of `READ_COLUMNS`, as yet without what its run's manifest says. */
 export function decodeEvent(row: readonly unknown[]): StoredEvent {
   const event: Record<string, unknown> = { ...TEMPLATE };
-  FIELDS.forEach(([name, [, decode]], index) => {
-    event[name] = decode(row[index]);
+  READERS.forEach(([field, read], index) => {
+    event[field] = read(row[index]);
   });
   return event as unknown as StoredEvent;
 }

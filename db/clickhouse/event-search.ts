@@ -1,54 +1,89 @@
+// Finds a filter's events. They are sorted by time and have no other index, so `stretchesOf` first asks the rollups when there can
+// be any, and `eventsIn` then selects them from some of those stretches.
 import { isWrite } from "../../lib/event/event";
 import { resourceHash } from "../../lib/event/packed-events";
 import type { EventFilter } from "../../lib/filter/filter";
-import { type Period, periodOfDays } from "../../lib/time/periods";
-import { historyConditions, inScope, isListed, rowConditions, type Snapshot } from "./conditions";
+import { mergePeriods, type Period, periodOfDays } from "../../lib/time/periods";
+import {
+  type Condition,
+  historyConditions,
+  inScope,
+  isListed,
+  periodOf,
+  rowConditions,
+  type Selection,
+  type Snapshot,
+} from "./conditions";
 import { type Day, daysIn, inBuilds, isBehind } from "./days";
-import type { SharedResources } from "./shared-resources";
-import { allOf, duringAny, isIn, latestRows } from "./sql";
-import { hasRarity, RARITY, RESOURCE } from "./tables";
-import type { EventSelection } from "./totals";
+import { hasRarity, RARITY, RESOURCE } from "./event-rows";
+import type { EventSelection } from "./rolled-up";
+import { allOf, anyOf, duringAny, isIn, latestRows, literal } from "./sql";
+import { FROM_RUNS } from "./tables";
 
 /** A stretch of time, and about how many events it holds that may match. */
 export interface Stretch extends Period {
   events: number;
 }
 
-/** Where a filter's events may be, and how to select them from some of those places. */
-export interface EventSearch {
-  stretches: Stretch[];
-  within(periods: readonly Period[], condition?: string): EventSelection;
-}
-
 const GUESSED_EVENTS_PER_DAY = 100_000;
 
-export async function searchFor(snapshot: Snapshot, shared: SharedResources, filter: EventFilter): Promise<EventSearch> {
+const isAboutRuns = ({ columns }: Condition) => columns.some((column) => FROM_RUNS.includes(column));
+
+/** The filter's events in some periods, which must be in order. */
+export function eventsIn(snapshot: Snapshot, filter: Selection, periods: readonly Period[], condition?: string): EventSelection {
   const { connection } = snapshot;
-  const sharing = filter.shared && (await shared.select(snapshot.days, filter));
-  const stretches = sharing ? sharing.stretches.map((period) => ({ ...period, events: 0 })) : await stretchesOf(snapshot, filter);
-  const own = rowConditions({ ...filter, evals: undefined, resources: undefined }).map(({ sql }) => sql);
-  if (filter.resources) own.push(isIn("resource_hash", filter.resources.map(resourceHash)));
-  if (sharing) own.push(sharing.condition);
-  const others = [
+  const during = allOf([rarityCondition(filter), duringAny(periods)]);
+  const matching = cheapConditions(filter);
+  const ofRuns = rowConditions(filter).filter(isAboutRuns);
+  const late = allOf([
     inScope(filter),
     filter.resources && isIn(RESOURCE, filter.resources),
+    filter.anyOf?.some(({ resources, written }) => resources || written) && meetsAnyMember(snapshot, filter),
+    filter.shared && isShared(snapshot),
     ...historyConditions(snapshot, filter).map(({ sql }) => sql),
-    filter.evals && `run GLOBAL IN (SELECT run FROM ${connection.table("runs")} FINAL WHERE ${isListed("eval", filter.evals)})`,
-  ];
-
+    ofRuns.length > 0 &&
+      `run GLOBAL IN (SELECT run FROM ${connection.table("runs")} FINAL WHERE ${allOf(ofRuns.map(({ sql }) => sql))})`,
+    condition,
+  ]);
   return {
-    stretches: stretches.flatMap((stretch) => clip(stretch, filter)),
-    within(periods, condition) {
-      const during = allOf([rarityCondition(filter), duringAny(periods)]);
-      const late = allOf(["deleted = 0", ...others, condition]);
-      return {
-        exactly: sharing?.isCopied
-          ? `${connection.table("written_events")} WHERE ${allOf([inBuilds(daysIn(snapshot.days, filter)), during, ...own, late])}`
-          : latestRows(connection.table("events"), { byKey: during, matching: own, late }),
-        roughly: allOf([during, ...own]),
-      };
-    },
+    exactly:
+      filter.written || filter.shared
+        ? writtenEvents(snapshot, filter, [during, ...matching, late])
+        : latestRows(connection.table("events"), { byKey: during, matching, late: `deleted = 0 AND ${late}` }),
+    roughly: allOf([during, ...matching]),
   };
+}
+
+function writtenEvents({ connection, days }: Snapshot, period: Partial<Period>, conditions: readonly string[]): string {
+  return `${connection.table("written_resource_events")} WHERE ${allOf([inBuilds(daysIn(days, period)), ...conditions])}`;
+}
+
+function isShared(snapshot: Snapshot): string {
+  return `resource_hash GLOBAL IN (SELECT resource_hash FROM ${writtenEvents(snapshot, {}, [])}
+    GROUP BY resource_hash HAVING min(actor) != max(actor))`;
+}
+
+/** Those that read only narrow columns and no other table. Every event of the filter meets them. */
+function cheapConditions(filter: EventFilter): string[] {
+  const conditions = rowConditions(filter).flatMap((condition) => (isAboutRuns(condition) ? [] : condition.sql));
+  if (filter.resources) conditions.push(isIn("resource_hash", filter.resources.map(resourceHash)));
+  if (filter.anyOf) conditions.push(anyOf(filter.anyOf.map(mayMeet)));
+  return conditions;
+}
+
+function mayMeet(member: EventFilter): string {
+  const { fromMs, toMs } = member;
+  const period = [fromMs !== undefined && `time_ms >= ${literal(fromMs)}`, toMs !== undefined && `time_ms < ${literal(toMs)}`];
+  return allOf([...period, ...cheapConditions(member)]);
+}
+
+function meetsAnyMember(snapshot: Snapshot, { anyOf: members = [], ...filter }: EventFilter): string {
+  const meets = (member: EventFilter) => allOf([mayMeet(member), member.resources && isIn(RESOURCE, member.resources)]);
+  const written = members.filter((member) => member.written).map(meets);
+  const others = members.filter((member) => !member.written).map(meets);
+  if (written.length === 0) return anyOf(others);
+  const copies = writtenEvents(snapshot, filter, [...cheapConditions(filter), anyOf(written)]);
+  return anyOf([...others, `(time_ms, fingerprint) GLOBAL IN (SELECT time_ms, fingerprint FROM ${copies})`]);
 }
 
 function rarityCondition({ access, relayed }: EventFilter): string | false {
@@ -56,21 +91,44 @@ function rarityCondition({ access, relayed }: EventFilter): string | false {
   return required > 0 && hasRarity(required);
 }
 
-/** No index finds a run or a domain. The rollups know when a run or a domain was active, unless they are behind. */
-async function stretchesOf(snapshot: Snapshot, filter: EventFilter): Promise<Stretch[]> {
-  const days = daysIn(snapshot.days, filter);
-  const wholeDay = ({ day, events }: Day) => ({ ...periodOfDays(day), events: events || GUESSED_EVENTS_PER_DAY });
-  if (!filter.actors && !filter.domains) return days.map(wholeDay);
-  const active = await activity({ ...snapshot, days: days.filter((day) => !isBehind(day)) }, filter);
-  return days.flatMap((day) => (isBehind(day) ? wholeDay(day) : (active.get(day.day) ?? [])));
+/** Where the filter's events may be, in order. */
+export async function stretchesOf(snapshot: Snapshot, filter: Selection): Promise<Stretch[]> {
+  const stretches = filter.written ? await writtenStretches(snapshot, filter) : await activeStretches(snapshot, filter);
+  const periods = mergePeriods((filter.anyOf ?? [filter]).map(periodOf));
+  return stretches
+    .flatMap((stretch) => clip(stretch, filter))
+    .flatMap((stretch) => periods.flatMap((period) => clip(stretch, period)));
 }
 
-/** By day, when the filter's actors, or else its domains, were active. */
-export async function activity({ connection, days }: Snapshot, { actors, domains = [] }: EventFilter) {
-  if (days.length === 0) return new Map<number, Stretch>();
+async function writtenStretches(snapshot: Snapshot, filter: Selection): Promise<Stretch[]> {
+  const copies = writtenEvents(snapshot, filter, cheapConditions(filter));
+  return [...(await stretchesByDay(snapshot, `min(time_ms), max(time_ms), count() FROM ${copies}`)).values()];
+}
+
+/** The rollups know when a run or a destination was active, unless they are behind or no longer follow the day's events. */
+async function activeStretches(snapshot: Snapshot, filter: Selection): Promise<Stretch[]> {
+  const days = daysIn(snapshot.days, filter);
+  const wholeDay = ({ day, events }: Day) => ({ ...periodOfDays(day), events: events || GUESSED_EVENTS_PER_DAY });
+  if (!filter.actors && !filter.reach) return days.map(wholeDay);
+  const isKnown = (day: Day) => !isBehind(day) && !day.frozen;
+  const active = await activity({ ...snapshot, days: days.filter(isKnown) }, filter);
+  return days.flatMap((day) => (isKnown(day) ? (active.get(day.day) ?? []) : wholeDay(day)));
+}
+
+/** By day, when the filter's actors, or else its destinations, were active. */
+export async function activity(snapshot: Snapshot, { actors, reach = [] }: Selection): Promise<Map<number, Stretch>> {
+  const { connection, days } = snapshot;
+  if (days.length === 0) return new Map();
+  return stretchesByDay(
+    snapshot,
+    `min(first_ms), max(last_ms), sum(events) FROM ${connection.table(actors ? "daily_actors" : "daily_destinations")}
+     WHERE ${allOf([inBuilds(days), actors ? isListed("actor", actors) : isListed("destination", reach)])}`,
+  );
+}
+
+async function stretchesByDay({ connection }: Snapshot, selection: string): Promise<Map<number, Stretch>> {
   const rows = await connection.server.tuples<[day: number, firstMs: number, lastMs: number, events: number]>(
-    `SELECT day, min(first_ms), max(last_ms), sum(events) FROM ${connection.table(actors ? "actor_days" : "domain_days")}
-     WHERE ${allOf([inBuilds(days), actors ? isListed("actor", actors) : isListed("domain", domains)])} GROUP BY day`,
+    `SELECT day, ${selection} GROUP BY day ORDER BY day`,
   );
   return new Map(rows.map(([day, fromMs, lastMs, events]) => [day, { fromMs, toMs: lastMs + 1, events }]));
 }

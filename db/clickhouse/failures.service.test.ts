@@ -76,7 +76,7 @@ describe("cut short", () => {
   });
 });
 
-test("the same batch from two workers at once, settled by two hosts at once, counts once", async () => {
+test("the same batch from two workers at once, refreshed by two hosts at once, counts once", async () => {
   const settings = newSettings();
   const stores = [openStore(settings), openStore(settings)];
   await stores[0].connect();
@@ -88,7 +88,7 @@ test("the same batch from two workers at once, settled by two hosts at once, cou
   expect(await countsOf(stores[0])).toEqual([["access.log", 50, 0]]);
 });
 
-test("a day counts another worker's events before they are settled", async () => {
+test("a day counts another worker's events before they are in the rollups", async () => {
   const settings = newSettings();
   const [worker, dashboard] = [openStore(settings), openStore(settings)];
   const events = someEvents(5);
@@ -133,29 +133,32 @@ test.each([0, 1])("with shard %i down nothing is answered, and afterwards nothin
   expect(await countEvents(store)).toBe(80);
 });
 
-test.each(["events", "visits"])("a shard that dies just before the insert into %s loses and repeats nothing", async (table) => {
-  const store = openStore();
-  const connection = await store.connect();
-  const shard = servers().shards[1];
-  for (const method of ["send", "run"]) {
-    const real = connection.server[method].bind(connection.server);
-    connection.server[method] = async (sql, data) => {
-      if (sql.startsWith(`INSERT INTO ${connection.table(table)}`) && outages.length === 0) await shard.kill();
-      return real(sql, data);
-    };
-  }
-  const outages = [];
-  const worker = patientStore(store, async (_delayMs, cause) => {
-    await shard.kill();
-    if (outages.push(cause.message) > 3) throw cause;
-    await shard.start();
-  });
-  await add(worker, someEvents(60), reading("one", 60));
-  await worker.refreshRollups();
-  expect(outages[0]).toMatch(/cannot reach (a|the) shard/);
-  expect(await countEvents(store)).toBe(60);
-  expect(await countsOf(store)).toEqual([["access.log", 60, 0]]);
-});
+test.each(["events", "daily_traffic"])(
+  "a shard that dies just before the insert into %s loses and repeats nothing",
+  async (table) => {
+    const store = openStore();
+    const connection = await store.connect();
+    const shard = servers().shards[1];
+    for (const method of ["send", "run"]) {
+      const real = connection.server[method].bind(connection.server);
+      connection.server[method] = async (sql, data) => {
+        if (sql.startsWith(`INSERT INTO ${connection.table(table)}`) && outages.length === 0) await shard.kill();
+        return real(sql, data);
+      };
+    }
+    const outages = [];
+    const worker = patientStore(store, async (_delayMs, cause) => {
+      await shard.kill();
+      if (outages.push(cause.message) > 3) throw cause;
+      await shard.start();
+    });
+    await add(worker, someEvents(60), reading("one", 60));
+    await worker.refreshRollups();
+    expect(outages[0]).toMatch(/cannot reach (a|the) shard/);
+    expect(await countEvents(store)).toBe(60);
+    expect(await countsOf(store)).toEqual([["access.log", 60, 0]]);
+  },
+);
 
 describe("settings that do not fit", () => {
   test("another program's tables are left alone", async () => {
@@ -189,7 +192,7 @@ describe("settings that do not fit", () => {
     await expect(openStore(settings).days()).rejects.toThrow("was set up without shards");
   });
 
-  test("a worker needs only a URL, of either shard, but cannot settle with that", async () => {
+  test("a worker needs only a URL, of either shard, but cannot refresh with that", async () => {
     const settings = newSettings();
     const dashboard = openStore(settings);
     await dashboard.connect();
@@ -202,7 +205,7 @@ describe("settings that do not fit", () => {
 
   test("tables of a newer version are left alone", async () => {
     const settings = newSettings();
-    await saveProperty(await openStore(settings).connect(), "schema", JSON.stringify({ version: 99 }));
+    await saveProperty(await openStore(settings).connect(), "schema", JSON.stringify({ version: 99 }), 2 ** 52);
     await expect(add(openStore(settings), someEvents(1))).rejects.toThrow("belongs to a newer Egresscope");
   });
 });

@@ -4,6 +4,10 @@ import type { EventKey } from "../../lib/event/event";
 export class KeyMap<Entry extends EventKey> {
   readonly #entries = new Map<number | string, Entry>();
 
+  constructor(entries: Iterable<Entry> = []) {
+    for (const entry of entries) this.set(entry);
+  }
+
   get(key: EventKey): Entry | undefined {
     return this.#entries.get(this.#placeOf(key));
   }

@@ -55,19 +55,18 @@ export async function readLedgerFor(connection: Connection, { segment, supersede
   return { isRecorded: own?.withdrawn === 0, version: own ? own.version + 1 : 0, superseded: rows.filter((row) => row !== own) };
 }
 
-/** Both rows have one head and so one shard, which makes this insert atomic. */
-export function recordSegment(
-  connection: Connection,
+/** The rows that record a reading. They have one head and so one shard, which makes their insert atomic. */
+export function ledgerRows(
   { segment, remarks }: Reading,
   { version, superseded }: Awaited<ReturnType<typeof readLedgerFor>>,
   duplicates: number,
-): Promise<void> {
+): SegmentRow[] {
   const { stored, duplicate } = segment.counts;
   const counts = { ...segment.counts, stored: stored - duplicates, duplicate: duplicate + duplicates };
-  return connection.insert("segments", [
+  return [
     segmentRow({ ...segment, counts }, remarks, version),
     ...superseded.map((row) => ({ ...row, withdrawn: 1, version: row.version + 1 })),
-  ]);
+  ];
 }
 
 /** Those of these tags whose segment reached the ledger. */

@@ -4,14 +4,14 @@ import { type Day, readDays } from "./days";
 import { isIn, literal } from "./sql";
 import { BUILT_TABLES } from "./tables";
 
-/** A question learns the builds first and reads them a moment later. */
+/** A query learns the builds first and reads them a moment later. */
 export const KEEP_RETIRED_MS = MINUTE_MS;
 
 export function stillRead({ retired }: Day, nowMs: number): Day["retired"] {
   return retired.filter(([, retiredMs]) => retiredMs > nowMs - KEEP_RETIRED_MS);
 }
 
-/** Drops the builds that were replaced, or cut short and since made good, and the copies of pruned events. */
+/** Drops the builds that were replaced, or cut short and since made good. */
 export async function dropOldBuilds(connection: Connection, nowMs: number): Promise<void> {
   const days = new Map((await readDays(connection)).map((day) => [day.day, day]));
   const tables = new Map(BUILT_TABLES.map((name) => [connection.localName(name), connection.localTable(name)]));
@@ -24,8 +24,7 @@ export async function dropOldBuilds(connection: Connection, nowMs: number): Prom
         const day = days.get(number);
         if (!day) continue;
         const isReplaced = build < day.build && !stillRead(day, nowMs).some(([retired]) => retired === build);
-        const isPruned = day.frozen && table === connection.localName("written_events");
-        if (!isReplaced && !isPruned) continue;
+        if (!isReplaced) continue;
         await shard.run(`ALTER TABLE ${tables.get(table)} DROP PARTITION (${literal(number)}, ${literal(build)})`);
       }
     }),

@@ -1,5 +1,6 @@
 const TWO_TO_32 = 2 ** 32;
-const MOST_LENGTH_BYTES = 5;
+/** Up to this length, copying a text letter by letter is quicker than a call into Node. */
+const SHORT_TEXT = 64;
 
 /** Writes values in ClickHouse's RowBinary format, which needs no escaping and costs the server least to read. */
 export class RowBinary {
@@ -36,16 +37,16 @@ export class RowBinary {
 
   text(value: string | null): this {
     if (!value) return this.uint8(0);
+    if (value.length <= SHORT_TEXT && this.#ascii(value)) return this;
     const size = Buffer.byteLength(value);
-    this.#reserve(MOST_LENGTH_BYTES + size);
-    let rest = size;
-    for (; rest >= 0x80; rest >>>= 7) this.uint8((rest & 0x7f) | 0x80);
-    this.uint8(rest);
+    this.#size(size).#reserve(size);
     this.#length += this.#buffer.write(value, this.#length, size);
     return this;
   }
 
-  bytes(value: Uint8Array): this {
+  /** A String that need not be text. */
+  blob(value: Uint8Array): this {
+    this.#size(value.length);
     const offset = this.#claim(value.length);
     this.#buffer.set(value, offset);
     return this;
@@ -53,6 +54,27 @@ export class RowBinary {
 
   finish(): Buffer {
     return this.#buffer.subarray(0, this.#length);
+  }
+
+  /** Writes nothing and gives false unless all of the text is ASCII. */
+  #ascii(value: string): boolean {
+    this.#reserve(1 + value.length);
+    const buffer = this.#buffer;
+    let at = this.#length;
+    buffer[at++] = value.length;
+    for (let index = 0; index < value.length; index++) {
+      const code = value.charCodeAt(index);
+      if (code >= 0x80) return false;
+      buffer[at++] = code;
+    }
+    this.#length = at;
+    return true;
+  }
+
+  #size(size: number): this {
+    let rest = size;
+    for (; rest >= 0x80; rest >>>= 7) this.uint8((rest & 0x7f) | 0x80);
+    return this.uint8(rest);
   }
 
   #claim(size: number): number {

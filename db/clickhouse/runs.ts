@@ -5,10 +5,12 @@ import type { Connection } from "./connection";
 import { countChange, daysIn, isBehind, readDays } from "./days";
 import { activity } from "./event-search";
 import { allOf, isIn, literal } from "./sql";
+import { RUN_COLUMNS } from "./tables";
 
 type Selection = { names?: readonly string[]; active?: Period };
 type RunRow = [string, string, string, string, string, number, number, string, version: number];
 
+const LABELS = RUN_COLUMNS.map(({ field }) => field as keyof RunInfo);
 const RUNS_AT_ONCE = 50_000;
 
 async function readVersions(connection: Connection, { names, active }: Selection) {
@@ -58,7 +60,7 @@ async function saveSome(connection: Connection, updates: readonly RunInfo[]): Pr
   if (changes.length === 0) return;
 
   const relabelled = changes
-    .filter(({ run, old }) => run.eval !== (old?.info.eval ?? null) || run.task !== (old?.info.task ?? null))
+    .filter(({ run, old }) => LABELS.some((field) => run[field] !== (old?.info[field] ?? null)))
     .map(({ run }) => run.run);
   const periods = changes.flatMap(({ run, old }) => [runPeriod(run) ?? [], (old && runPeriod(old.info)) ?? []].flat());
   const rows = changes.map(({ run, old }) => ({
@@ -73,7 +75,7 @@ async function saveSome(connection: Connection, updates: readonly RunInfo[]): Pr
     version: old ? old.version + 1 : 0,
   }));
 
-  // Counted before, in case this is cut short, and after, in case a day is rebuilt or judged meanwhile.
+  // Counted before, in case this is cut short, and after, in case a day is rebuilt or the detectors run meanwhile.
   for (const moment of ["begun", "ended"] as const) {
     if (moment === "ended") await connection.insert("runs", rows);
     const days = (await readDays(connection)).filter(({ frozen }) => !frozen);

@@ -1,17 +1,18 @@
+import { eventColumns, type FieldWith } from "../../lib/event/columns";
 import type { StoredEvent } from "../../lib/event/event";
 import type { ScanQuery } from "../../lib/store/query";
-import type { Snapshot } from "./conditions";
+import { type Snapshot, selectionOf } from "./conditions";
 import { decodeEvent, READ_COLUMNS } from "./event-rows";
-import { clip, type Stretch, searchFor } from "./event-search";
+import { clip, eventsIn, type Stretch, stretchesOf } from "./event-search";
 import { readRuns } from "./runs";
-import type { SharedResources } from "./shared-resources";
 import { literal } from "./sql";
 
 const FEWEST_EVENTS_PER_STEP = 4000;
 const GROWTH = 8;
+const RUN_FIELDS = eventColumns("run").map(({ field }) => field as FieldWith<{ part: "run" }>);
 
 /** ClickHouse sorts all that a statement selects, however small its limit. So this looks at ever longer spans until the page is full. */
-export async function scan(snapshot: Snapshot, shared: SharedResources, query: ScanQuery): Promise<StoredEvent[]> {
+export async function scan(snapshot: Snapshot, query: ScanQuery): Promise<StoredEvent[]> {
   const { connection } = snapshot;
   const { limit, newestFirst = false, after } = query;
   const filter = { ...query.filter };
@@ -21,11 +22,12 @@ export async function scan(snapshot: Snapshot, shared: SharedResources, query: S
     after && `time_ms != ${literal(after.timeMs)} OR fingerprint ${newestFirst ? "<" : ">"} ${literal(after.fingerprint)}`;
   const direction = newestFirst ? "DESC" : "ASC";
 
-  const { stretches, within } = await searchFor(snapshot, shared, filter);
+  const selection = await selectionOf(snapshot, filter);
+  const stretches = await stretchesOf(snapshot, selection);
   const events: StoredEvent[] = [];
   for (let step = Math.max(2 * limit, FEWEST_EVENTS_PER_STEP); stretches.length > 0 && events.length < limit; step *= GROWTH) {
     const rows = await connection.server.tuples(
-      `SELECT ${READ_COLUMNS} FROM ${within(take(stretches, step, newestFirst), behindCursor).exactly}
+      `SELECT ${READ_COLUMNS} FROM ${eventsIn(snapshot, selection, take(stretches, step, newestFirst), behindCursor).exactly}
        ORDER BY time_ms ${direction}, fingerprint ${direction} LIMIT ${literal(limit - events.length)}`,
     );
     for (const row of rows) events.push(decodeEvent(row));
@@ -35,9 +37,7 @@ export async function scan(snapshot: Snapshot, shared: SharedResources, query: S
   const runs = new Map((await readRuns(connection, { names })).map((info) => [info.run, info]));
   for (const event of events) {
     const run = event.run === null ? undefined : runs.get(event.run);
-    event.eval = run?.eval ?? null;
-    event.task = run?.task ?? null;
-    event.model = run?.model ?? null;
+    if (run) for (const field of RUN_FIELDS) event[field] = run[field];
   }
   return events;
 }

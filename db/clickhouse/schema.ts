@@ -1,18 +1,29 @@
 import { InputError } from "../../lib/errors";
 import type { Connection } from "./connection";
+import { markChanged, readDays } from "./days";
 import { MissingTableError } from "./errors";
+import { MIGRATIONS } from "./migrations";
+import { SchemaEditor } from "./migrations/schema-editor";
+import { refreshDays } from "./refresh";
 import { type Server, TIMEOUT_MS } from "./server";
-import { literal } from "./sql";
+import { isIn, literal } from "./sql";
 import { TABLES, type TableName } from "./tables";
 
-const SCHEMA_VERSION = 1;
-
 interface Schema {
+  /** The number of migrations that it has had. */
   version: number;
   createdMs: number;
+  /** Set while an upgrade has days to build again: the newest build from before it. */
+  lastOldBuild?: number;
 }
 
-/** Creates the tables unless they are there, and refuses tables that this version or these settings do not fit. */
+/** Above any time in milliseconds, which is what orders other properties. */
+const SCHEMA_ROW_STEP = 2 ** 43;
+
+/** The first version of ClickHouse that is sure to have the settings for syncing. */
+const SYNCS_SINCE = 21;
+
+/** Creates or upgrades the tables, and refuses those that this version or these settings do not fit. */
 export async function prepareSchema(connection: Connection): Promise<void> {
   const { database, cluster, server } = connection.target;
   const place = `The database ${database} at ${server.origin}`;
@@ -29,9 +40,63 @@ export async function prepareSchema(connection: Connection): Promise<void> {
   }
   if (cluster) await checkCluster(connection.server, cluster.name, cluster.shards.length);
 
-  const schema = (tables.has("properties") && (await storedSchema(connection))) || (await createTables(connection));
-  if (schema.version !== SCHEMA_VERSION) throw new InputError(`${place} belongs to a newer Egresscope. Upgrade this one.`);
+  const stored = tables.has("properties") ? await storedSchema(connection) : null;
+  const schema = stored ?? { version: 0, createdMs: Date.now() };
+  if (schema.version > MIGRATIONS.length) throw new InputError(`${place} belongs to a newer Egresscope. Upgrade this one.`);
   connection.firstRevision = schema.createdMs * 1000;
+  if (connection.knowsShards) {
+    await migrate(connection, schema);
+    await Promise.all(connection.shards.map((shard) => syncInserts(connection, shard)));
+  } else if (schema.version < MIGRATIONS.length) {
+    throw new MissingTableError(`${place} waits to be set up or upgraded by a host that has clickhouse.shards.`);
+  }
+}
+
+async function migrate(connection: Connection, from: Schema): Promise<void> {
+  const { shards, server, target } = connection;
+  const isShard = shards.some(({ address }) => address.origin === server.address.origin);
+  const editors = (isShard ? shards : [...shards, server]).map((each) => new SchemaEditor(each, target));
+  let schema = from;
+  for (const { apply, rebuildsDays } of MIGRATIONS.slice(from.version)) {
+    await Promise.all(editors.map(apply));
+    schema = { ...schema, version: schema.version + 1, ...(rebuildsDays && { lastOldBuild: await newestBuild(connection) }) };
+    await saveSchema(connection, schema);
+  }
+  const { lastOldBuild, ...finished } = schema;
+  if (lastOldBuild === undefined) return;
+  const outdated = (await readDays(connection)).filter(({ build }) => build <= lastOldBuild);
+  await markChanged(connection, outdated);
+  await refreshDays(connection);
+  await saveSchema(connection, finished);
+}
+
+async function newestBuild(connection: Connection): Promise<number> {
+  return (await connection.server.tuples<[number]>(`SELECT max(build) FROM ${connection.table("days")}`))[0]?.[0] ?? 0;
+}
+
+/** A process that lags behind another can never set the schema back. */
+function saveSchema(connection: Connection, schema: Schema): Promise<void> {
+  const progress = 2 * schema.version + (schema.lastOldBuild === undefined ? 1 : 0);
+  return saveProperty(connection, "schema", JSON.stringify(schema), progress * SCHEMA_ROW_STEP);
+}
+
+/**
+ * Makes an insert wait for the disk, so that a power cut cannot take rows that the ledger or `days` lists. This is no migration,
+ * since the server may be upgraded at any time.
+ */
+async function syncInserts(connection: Connection, shard: Server): Promise<void> {
+  if ((await shard.version()) < SYNCS_SINCE) return;
+  const names = (Object.keys(TABLES) as TableName[]).filter((name) => name !== "workers");
+  const tables = new Map(names.map((name) => [connection.localName(name), connection.localTable(name)]));
+  const unsynced = await shard.tuples<[string]>(
+    `SELECT name FROM system.tables WHERE database = ${literal(connection.target.database)}
+     AND ${isIn("name", [...tables.keys()])} AND position(engine_full, 'fsync_after_insert') = 0`,
+    TIMEOUT_MS.lookup,
+  );
+  for (const [name] of unsynced) {
+    await shard.run(`ALTER TABLE ${tables.get(name)} MODIFY SETTING fsync_after_insert = 1, fsync_part_directory = 1,
+      min_rows_to_fsync_after_merge = 1`);
+  }
 }
 
 async function storedSchema(connection: Connection): Promise<Schema | null> {
@@ -56,38 +121,11 @@ async function checkCluster(server: Server, name: string, shards: number): Promi
   }
 }
 
-/** Goes to each shard itself, because ON CLUSTER needs ZooKeeper. The version is written last, so a second try completes it. */
-async function createTables(connection: Connection): Promise<Schema> {
-  // A worker that has only the URL waits for the host that knows the shards.
-  if (connection.sharded && !connection.target.cluster)
-    throw new MissingTableError("The ClickHouse tables are not complete yet.");
-  const { database, cluster, server } = connection.target;
-  const names = [...new Set(["properties", ...Object.keys(TABLES)])] as TableName[];
-  const createOn = async (shard: Server) => {
-    await shard.run(`CREATE DATABASE IF NOT EXISTS \`${database}\``);
-    for (const name of names) {
-      const { columns, engine, shardBy } = TABLES[name];
-      const list = Object.entries(columns).map(([column, type]) => `${column} ${type}`);
-      await shard.run(`CREATE TABLE IF NOT EXISTS ${connection.localTable(name)} (${list.join(", ")}) ENGINE = ${engine}`);
-      if (!cluster) continue;
-      const spread = [cluster.name, database, connection.localName(name)].map(literal).join(", ");
-      await shard.run(
-        `CREATE TABLE IF NOT EXISTS ${connection.table(name)} (${list.join(", ")}) ENGINE = Distributed(${spread}, ${shardBy})`,
-      );
-    }
-  };
-  await Promise.all(connection.shards.map(createOn));
-  if (!connection.shards.some(({ address }) => address.origin === server.origin)) await createOn(connection.server);
-  const schema = { version: SCHEMA_VERSION, createdMs: Date.now() };
-  await saveProperty(connection, "schema", JSON.stringify(schema));
-  return schema;
-}
-
 export async function readProperties(connection: Connection): Promise<Map<string, string>> {
   const sql = `SELECT name, value FROM ${connection.table("properties")} FINAL`;
   return new Map(await connection.server.tuples<[string, string]>(sql, TIMEOUT_MS.lookup));
 }
 
-export function saveProperty(connection: Connection, name: string, value: string): Promise<void> {
-  return connection.insert("properties", [{ name, value, version: Date.now() }]);
+export function saveProperty(connection: Connection, name: string, value: string, version = Date.now()): Promise<void> {
+  return connection.insert("properties", [{ name, value, version }]);
 }

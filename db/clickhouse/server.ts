@@ -3,9 +3,10 @@ import { type ClickHouseClient, ClickHouseLogLevel, type ClickHouseSettings, cre
 import type { ClickHouseAddress } from "../../lib/store/clickhouse-settings";
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from "../../lib/time/periods";
 import { explain } from "./errors";
+import { once } from "./once";
 
-/** How long to wait for a lookup in a small table, for a question or a batch, and for rebuilding or pruning. */
-export const TIMEOUT_MS = { lookup: 20 * SECOND_MS, question: 5 * MINUTE_MS, upkeep: HOUR_MS };
+/** How long to wait for a lookup in a small table, for a query or a batch, and for rebuilding or pruning. */
+export const TIMEOUT_MS = { lookup: 20 * SECOND_MS, query: 5 * MINUTE_MS, upkeep: HOUR_MS };
 
 /** Sent with every statement, so that no profile on the server can weaken them. */
 const SETTINGS: ClickHouseSettings = {
@@ -20,7 +21,10 @@ const SETTINGS: ClickHouseSettings = {
   max_bytes_before_external_group_by: String(2 ** 31),
   output_format_json_quote_64bit_integers: 0,
   output_format_json_quote_denormals: 0,
+  // An alert's evidence can be thousands of conditions.
   max_query_size: String(2 ** 26),
+  max_ast_elements: String(2 ** 22),
+  max_expanded_ast_elements: String(2 ** 22),
 };
 
 /** Old servers refuse settings that they do not know. */
@@ -34,7 +38,12 @@ const LATER_SETTINGS: [sinceVersion: number, ClickHouseSettings][] = [
 /** One ClickHouse server. Every failure leaves here explained. */
 export class Server {
   readonly #client: ClickHouseClient;
-  #settings: ClickHouseSettings | null = null;
+
+  /** The first number of its version, which is the year of its release. */
+  readonly version = once(async () => {
+    const { data } = await this.#select<[string]>("SELECT version()", {}, TIMEOUT_MS.lookup);
+    return Number.parseInt(data[0]?.[0] ?? "", 10);
+  });
 
   constructor(readonly address: ClickHouseAddress) {
     const { origin, username, password } = address;
@@ -48,11 +57,11 @@ export class Server {
     });
   }
 
-  async tuples<Tuple extends unknown[]>(query: string, timeoutMs = TIMEOUT_MS.question): Promise<Tuple[]> {
+  async tuples<Tuple extends unknown[]>(query: string, timeoutMs = TIMEOUT_MS.query): Promise<Tuple[]> {
     return (await this.#select<Tuple>(query, await this.#versionSettings(), timeoutMs)).data;
   }
 
-  async rows<Row>(query: string, timeoutMs = TIMEOUT_MS.question): Promise<Row[]> {
+  async rows<Row>(query: string, timeoutMs = TIMEOUT_MS.query): Promise<Row[]> {
     const { meta = [], data } = await this.#select<unknown[]>(query, await this.#versionSettings(), timeoutMs);
     return data.map((tuple) => Object.fromEntries(meta.map(({ name }, index) => [name, tuple[index]])) as Row);
   }
@@ -65,7 +74,7 @@ export class Server {
   /** Runs an `INSERT ... FORMAT` with this data. */
   async send(query: string, data: Buffer): Promise<void> {
     const clickhouse_settings = await this.#versionSettings();
-    await this.#request(TIMEOUT_MS.question, async (abort_signal) => {
+    await this.#request(TIMEOUT_MS.query, async (abort_signal) => {
       const values = Readable.from([data], { objectMode: false });
       const { stream } = await this.#client.exec({ query, values, clickhouse_settings, abort_signal });
       await stream.toArray();
@@ -77,13 +86,8 @@ export class Server {
   }
 
   async #versionSettings(): Promise<ClickHouseSettings> {
-    if (!this.#settings) {
-      const { data } = await this.#select<[string]>("SELECT version()", {}, TIMEOUT_MS.lookup);
-      const version = Number.parseInt(data[0]?.[0] ?? "", 10);
-      const known = LATER_SETTINGS.filter(([since]) => version >= since).map(([, settings]) => settings);
-      this.#settings = Object.assign({}, SETTINGS, ...known) as ClickHouseSettings;
-    }
-    return this.#settings;
+    const version = await this.version();
+    return Object.assign({}, SETTINGS, ...LATER_SETTINGS.filter(([since]) => version >= since).map(([, settings]) => settings));
   }
 
   #select<Tuple>(query: string, clickhouse_settings: ClickHouseSettings, timeoutMs: number) {

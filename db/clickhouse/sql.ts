@@ -32,6 +32,10 @@ export function allOf(conditions: readonly (string | false | undefined)[]): stri
   return given.length === 0 ? "1" : given.map((condition) => `(${condition})`).join(" AND ");
 }
 
+export function anyOf(conditions: readonly string[]): string {
+  return conditions.map((condition) => `(${condition})`).join(" OR ") || "0";
+}
+
 export function groupBy(keys: readonly string[]): string {
   return keys.length === 0 ? "" : `GROUP BY ${keys.join(", ")}`;
 }

@@ -1,6 +1,8 @@
+// The tables as today's code uses them. Migrations make them, and a test compares the two.
+import { type ColumnPart, eventColumns } from "../../lib/event/columns";
 import { DAY_MS } from "../../lib/time/periods";
-
-// Nothing is Nullable, which old servers handle badly. What is not logged is '' in text, -1 in integers and nan in floats.
+import { codecOf, EVENT_TYPES, isPlain, VERSION_TYPES } from "./event-rows";
+import { TOTALS } from "./vocabulary";
 
 export interface TableDefinition {
   columns: Record<string, string>;
@@ -13,70 +15,26 @@ function typed<Name extends string>(type: string, ...names: Name[]) {
   return Object.fromEntries(names.map((name) => [name, type])) as Record<Name, string>;
 }
 
-const SENDER = typed("String", "actor", "run", "client");
-const ENDPOINT = { ...typed("String", "domain", "host", "dest_ip"), port: "Int32" };
-/** `scope` is 0 for egress, 1 for internal traffic and 2 for flows that a proxy logged. */
-const KIND = {
-  ...typed("String", "source", "layer", "method", "access", "decision", "blind_spot", "run_evidence"),
-  ...typed("UInt8", "internal", "scope"),
-};
-const FROM_RUNS = typed("String", "eval", "task");
-
-/** Events are sorted by these first, so that a search for the few that have one reads no others. */
-export const RARITY = { write: 1, relayed: 2 };
-
-export function hasRarity(flags: number): string {
-  return `rarity IN (${flags}, ${RARITY.write + RARITY.relayed})`;
+function typesOf(...parts: ColumnPart[]) {
+  const columns = eventColumns(...parts).filter(isPlain);
+  return Object.fromEntries(columns.map((column) => [column.name, codecOf(column).type]));
 }
 
-/** In the order in which event-rows.ts writes them. */
-const EVENT_COLUMNS = {
-  /** The sum of its `RARITY` flags. */
-  rarity: "UInt8",
-  ...typed("Int64", "time_ms", "fingerprint"),
-  /** 0, or one more than the row that it replaces. */
-  version: "UInt32",
-  deleted: "UInt8",
-  /** The tag of the segment that stored it. */
-  segment: "Int64",
-  ...SENDER,
-  ...ENDPOINT,
-  /** The URL is `origin` and `path` together. */
-  origin: "String",
-  ...KIND,
-  ...typed("String", "source_file", "access_reason"),
-  status: "Int32",
-  source_line: "Int64",
-  ...typed("Float64", "duration_ms", "bytes_sent", "bytes_received"),
-  ...typed("String", "path", "own_resource", "relay_target", "details"),
-  ...typed("Int64", "resource_hash", "connection"),
-};
+/** What a run's manifest says and queries can ask for. It is in `runs` and in the rollups, and not in `events`. */
+export const RUN_COLUMNS = eventColumns("run").filter(({ dimension, filter }) => dimension || filter);
+export const FROM_RUNS = RUN_COLUMNS.map(({ name }) => name);
 
-/** Most resources are just the host and the path, and only the others are stored. This mirrors `impliedResource`. */
-export const RESOURCE = `multiIf(resource_hash < 0, '', own_resource != '', own_resource,
-  concat(if(host LIKE 'www.%', substring(host, 5), host), path))`;
-
-export const COUNTS = [
-  ...["events", "denied", "reads", "writes", "likely_writes", "opaque", "lookups", "denied_writes"],
-  ...["posts", "puts", "deletes", "sent_known", "received_known"],
-] as const;
-
-const TOTALS = {
-  ...typed("UInt64", ...COUNTS),
-  ...typed("Float64", "sent", "received"),
-  ...typed("Int64", "first_ms", "last_ms"),
-};
-export type Total = keyof typeof TOTALS;
+const RUN_TYPES = typed("String", ...FROM_RUNS);
+const TOTAL_TYPES = Object.fromEntries(TOTALS.map(({ column, type }) => [column, type]));
 
 /** What each rollup tells events apart by besides their day, from the smallest rollup to the largest. */
 export const ROLLUP_KEYS = {
-  hours: { hour: "Int32", ...KIND, eval: "String" },
-  actor_days: { ...typed("String", "actor", "run"), ...FROM_RUNS, scope: "UInt8" },
-  domain_days: { ...typed("String", "domain", "eval"), scope: "UInt8" },
-  visits: { hour: "Int32", ...ENDPOINT, ...SENDER, ...FROM_RUNS, ...KIND },
+  hourly_traffic: { hour: "Int32", ...typesOf("kind"), eval: "String", scope: "UInt8" },
+  daily_actors: { ...typed("String", "actor", "run"), ...RUN_TYPES, scope: "UInt8" },
+  daily_destinations: { ...typed("String", "destination", "domain", "eval"), scope: "UInt8" },
+  daily_traffic: { hour: "Int32", actor: "String", ...typesOf("endpoint", "sender", "kind"), ...RUN_TYPES, scope: "UInt8" },
 };
 export type RollupName = keyof typeof ROLLUP_KEYS;
-export type Column = keyof typeof ROLLUP_KEYS.visits | "day" | "resource" | "connection" | "relay_target";
 
 /** Each build of a day is a partition of its own: it counts once `days` names it, and is dropped whole. */
 function built(columns: Record<string, string>, orderBy: string, shardBy: string): TableDefinition {
@@ -90,31 +48,23 @@ function replacing(columns: Record<string, string>, orderBy: string, shardBy: st
 
 export const TABLES = {
   events: {
-    columns: EVENT_COLUMNS,
+    columns: { ...VERSION_TYPES, ...EVENT_TYPES },
     engine: `ReplacingMergeTree(version) PARTITION BY intDiv(time_ms, ${7 * DAY_MS}) ORDER BY (rarity, time_ms, fingerprint)
       SETTINGS index_granularity = 1024`,
     shardBy: "intHash64(fingerprint)",
   },
-  hours: built({ ...ROLLUP_KEYS.hours, ...TOTALS }, "hour", "day"),
-  actor_days: built({ ...ROLLUP_KEYS.actor_days, ...TOTALS }, "actor", "cityHash64(actor)"),
-  domain_days: built({ ...ROLLUP_KEYS.domain_days, ...TOTALS }, "domain", "cityHash64(domain)"),
-  visits: built({ ...ROLLUP_KEYS.visits, ...TOTALS }, "domain, actor", "cityHash64(domain)"),
-  /** A second copy of the events on resources that somebody wrote to. Among the others they lie too thinly to be read quickly. */
-  written_events: built(EVENT_COLUMNS, "domain, time_ms", "intHash64(fingerprint)"),
-  /** Who used each resource when, and whether the day's `written_events` have it. */
-  touches: built(
-    {
-      ...typed("UInt8", "wrote", "copied"),
-      resource_hash: "Int64",
-      actor_hash: "UInt64",
-      domain: "String",
-      ...typed("Int64", "first_ms", "last_ms"),
-    },
-    "wrote, resource_hash",
-    "resource_hash",
-  ),
+  hourly_traffic: built({ ...ROLLUP_KEYS.hourly_traffic, ...TOTAL_TYPES }, "hour", "day"),
+  daily_actors: built({ ...ROLLUP_KEYS.daily_actors, ...TOTAL_TYPES }, "actor", "cityHash64(actor)"),
+  daily_destinations: built({ ...ROLLUP_KEYS.daily_destinations, ...TOTAL_TYPES }, "destination", "cityHash64(destination)"),
+  daily_traffic: built({ ...ROLLUP_KEYS.daily_traffic, ...TOTAL_TYPES }, "destination, actor", "cityHash64(destination)"),
+  /** Where each hop led, so that a filter by hop can use the rollups' order. */
+  relays: built(typed("String", "domain", "destination"), "domain", "cityHash64(domain)"),
+  /** Each resource's first allowed write of the day. */
+  first_writes: built(typed("Int64", "resource_hash", "first_ms"), "resource_hash", "resource_hash"),
+  /** A second copy of the events that are `written`. Among the others they lie too thinly to be read quickly. */
+  written_resource_events: built(EVENT_TYPES, "destination, time_ms", "intHash64(fingerprint)"),
   changes: {
-    columns: { day: "Int32", ...typed("UInt64", "begun", "ended", "noted"), added: "Int64" },
+    columns: { day: "Int32", ...typed("UInt64", "begun", "ended", "noted", "joins"), added: "Int64" },
     engine: "SummingMergeTree ORDER BY day",
     shardBy: "day",
   },
@@ -149,10 +99,18 @@ export const TABLES = {
     "head, id",
     "cityHash64(head)",
   ),
+  /** The batches that must be completed if their worker is killed. A second row with the opposite sign closes one. */
+  open_batches: {
+    columns: { id: "Int64", sign: "Int8", ...typed("String", "plan", "event_rows") },
+    engine: "CollapsingMergeTree(sign) ORDER BY id",
+    shardBy: "id",
+  },
   workers: replacing(typed("String", "id", "status"), "id", "cityHash64(id)"),
   properties: replacing(typed("String", "name", "value"), "name", "cityHash64(name)"),
 } satisfies Record<string, TableDefinition>;
 
 export type TableName = keyof typeof TABLES;
 
-export const BUILT_TABLES = ["hours", "actor_days", "domain_days", "visits", "written_events", "touches"] as const;
+export const BUILT_TABLES = (Object.keys(TABLES) as TableName[]).filter(
+  (name) => "build" in TABLES[name].columns && name !== "days",
+);

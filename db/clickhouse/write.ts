@@ -1,110 +1,125 @@
-import type { EventKey } from "../../lib/event/event";
-import { packEvents } from "../../lib/event/event-packer";
-import { FIELD, type PackedEvents, ROW_WIDTH } from "../../lib/event/packed-events";
+// Turns a batch into rows of `events`, where the row with the highest version of each key counts.
+//
+// A worker may join a record to an event while the dashboard's host revises that event, and there is no lock between them. The join
+// must win, since its record is read only once, while a revision is worked out again whenever a join has changed the day. So a
+// revision leaves out the events that have changed since it read them, and raises a version by 1 where a join raises it by far more.
+import { isDeepStrictEqual } from "node:util";
+import type { EventKey, StoredEvent } from "../../lib/event/event";
 import type { Batch } from "../../lib/store/event-store";
 import { dayOf, type Period } from "../../lib/time/periods";
+import { commit } from "./commit";
 import type { Connection } from "./connection";
-import { countChange } from "./days";
-import { type RowIdentity, WRITE_COLUMNS, writeDeletion, writeEvents } from "./event-rows";
+import {
+  decodeEvent,
+  EVENT_DAY,
+  OWN_FIELDS,
+  RARITY,
+  READ_COLUMNS,
+  type RowIdentity,
+  rarityOf,
+  WRITE_COLUMNS,
+  writeDeletion,
+  writeEvent,
+} from "./event-rows";
 import { KeyMap } from "./key-map";
-import { readLedgerFor, recordedTags, recordSegment, tagOf } from "./ledger";
+import { ledgerRows, readLedgerFor, recordedTags, tagOf } from "./ledger";
 import { RowBinary } from "./row-binary";
-import { duringAny, isIn } from "./sql";
-import { EVENT_DAY } from "./totals";
-
-// ClickHouse has no transactions. A batch counts once its segment is in the ledger, and that is written last. Until then it will
-// be read again, and its rows replace those that the first attempt left.
+import { duringAny, isIn, latestRows } from "./sql";
 
 /** The tag of events that come from no segment. */
 const NO_SEGMENT = 0;
+const JOIN_STEP = 256;
+const RARITIES = [0, RARITY.write, RARITY.relayed, RARITY.write + RARITY.relayed];
 
-const TYPICAL_ROW_BYTES = 256;
+const TYPICAL_ROW_BYTES = 320;
 const KEYS_PER_LOOKUP = 200_000;
 
 interface StoredRow extends RowIdentity {
   deleted: boolean;
+  hasResource: boolean;
 }
 
-export async function write(connection: Connection, batch: Batch): Promise<{ duplicates: number }> {
-  const { read } = batch;
-  const parts = [packEvents(batch.add)];
-  const added = parts.map(keysOf);
+export async function write(connection: Connection, given: Batch): Promise<{ duplicates: number }> {
+  const { read, basedOn } = given;
   const [ledger, stored] = await Promise.all([
     read ? readLedgerFor(connection, read) : null,
-    storedRows(connection, [batch.remove, ...added].flat()),
+    storedRows(connection, [...given.remove, ...given.add]),
   ]);
   if (read && ledger?.isRecorded) return { duplicates: read.segment.counts.stored };
+  const batch = basedOn ? onlyFor(await unchanged(connection, basedOn, stored), given) : given;
 
   const recorded = await recordedTags(connection, [...new Set([...stored.values()].map(({ segment }) => segment))]);
   const tag = read ? tagOf(read.segment) : NO_SEGMENT;
   // Another worker may have recorded this very segment meanwhile, and its events are still no duplicates of themselves.
   recorded.delete(tag);
   const isKept = (row: StoredRow) => !row.deleted && (row.segment === NO_SEGMENT || recorded.has(row.segment));
-  const { rows, days, duplicates } = encode(batch, added, { stored, isKept, tag });
-  if (days.size > 0) {
-    await countChange(connection, days.keys(), () => ({ begun: 1 }));
-    await connection.server.send(`INSERT INTO ${connection.table("events")} (${WRITE_COLUMNS}) FORMAT RowBinary`, rows);
-    await countChange(connection, days.keys(), (day) => ({ ended: 1, added: days.get(day) }));
-  }
-  if (read && ledger) {
-    const lossDays = read.remarks.flatMap(({ type, timeMs }) => (type === "lost" && timeMs ? [dayOf(timeMs)] : []));
-    await recordSegment(connection, read, ledger, duplicates);
-    await countChange(connection, new Set(lossDays), () => ({ noted: 1 }));
-  }
+  const { rows, days, duplicates } = encode(batch, { stored, isKept, tag });
+  const plan = {
+    columns: WRITE_COLUMNS,
+    days: [...days],
+    isJoin: read !== undefined && batch.remove.length > 0,
+    ledger: read && ledger ? ledgerRows(read, ledger, duplicates) : [],
+    lossDays: read?.remarks.flatMap(({ type, timeMs }) => (type === "lost" && timeMs ? [dayOf(timeMs)] : [])) ?? [],
+  };
+  await commit(connection, plan, rows);
   return { duplicates };
 }
 
-function keysOf({ count, numbers }: PackedEvents): EventKey[] {
-  return Array.from({ length: count }, (_, index) => ({
-    timeMs: numbers[index * ROW_WIDTH + FIELD.timeMs] as number,
-    fingerprint: numbers[index * ROW_WIDTH + FIELD.fingerprint] as number,
-  }));
+/** Those of some events that are still as they were read. Only the few that a join has ever changed need comparing. */
+async function unchanged(connection: Connection, events: readonly StoredEvent[], stored: KeyMap<StoredRow>) {
+  const live = events.filter((event) => stored.get(event)?.deleted === false);
+  const isJoined = (event: EventKey) => (stored.get(event)?.version ?? 0) >= JOIN_STEP;
+  const joined = live.filter(isJoined);
+  if (joined.length === 0) return new KeyMap(live);
+  const fingerprints = joined.map(({ fingerprint }) => fingerprint);
+  const selection = { byKey: duringAny(spansOf(joined)), matching: [isIn("fingerprint", fingerprints)], late: "deleted = 0" };
+  const rows = await connection.server.tuples(`SELECT ${READ_COLUMNS} FROM ${latestRows(connection.table("events"), selection)}`);
+  const current = new KeyMap(rows.map(decodeEvent));
+  const isSame = (event: StoredEvent) =>
+    OWN_FIELDS.every(({ field }) => isDeepStrictEqual(current.get(event)?.[field], event[field]));
+  return new KeyMap(live.filter((event) => !isJoined(event) || isSame(event)));
 }
 
-/** New rows and deletions go into one insert, so that a worker that is killed sends both or neither. */
+function onlyFor(keys: KeyMap<EventKey>, batch: Batch): Batch {
+  return { ...batch, remove: batch.remove.filter((key) => keys.get(key)), add: batch.add.filter((key) => keys.get(key)) };
+}
+
 function encode(
   batch: Batch,
-  added: readonly EventKey[][],
   { stored, isKept, tag }: { stored: KeyMap<StoredRow>; isKept(row: StoredRow): boolean; tag: number },
 ) {
-  const out = new RowBinary(TYPICAL_ROW_BYTES * added.reduce((sum, keys) => sum + keys.length, 1));
-  const removed = new KeyMap<EventKey>();
-  for (const key of batch.remove) removed.set(key);
+  const out = new RowBinary(TYPICAL_ROW_BYTES * (batch.add.length + 1));
+  const step = batch.basedOn ? 1 : JOIN_STEP;
+  const removed = new KeyMap(batch.remove);
   const written = new KeyMap<EventKey>();
   const days = new Map<number, number>();
   const grow = ({ timeMs }: EventKey, events: number) => days.set(dayOf(timeMs), (days.get(dayOf(timeMs)) ?? 0) + events);
-  const displaced: StoredRow[] = [];
   let duplicates = 0;
 
-  function identify(key: EventKey, rarity: number): RowIdentity | null {
-    const old = stored.get(key);
-    const kept = old && isKept(old) ? old : null;
-    if (written.get(key) || (kept && !removed.get(key))) {
-      duplicates++;
-      return null;
-    }
-    written.set(key);
-    // Its place in the table changes, so the new row would not replace the old one.
-    if (old && !old.deleted && old.rarity !== rarity) displaced.push(old);
-    grow(key, old && !old.deleted ? 0 : 1);
-    return {
-      rarity,
-      timeMs: key.timeMs,
-      fingerprint: key.fingerprint,
-      version: old ? old.version + 1 : 0,
-      segment: kept?.segment ?? tag,
-    };
+  /** A row replaces only those of its own rarity, so an event's other places are cleared: its old one, or any that a revision could move it to. */
+  function vacate(old: StoredRow, newRarity: number | null): void {
+    const places = batch.read && old.hasResource && removed.get(old) ? RARITIES : [old.rarity];
+    for (const rarity of places) if (rarity !== newRarity) writeDeletion(out, { ...old, rarity, version: old.version + step });
   }
 
-  for (const [part, packed] of [packEvents(batch.add)].entries())
-    writeEvents(out, packed, (index, rarity) => identify(added[part]?.[index] as EventKey, rarity));
+  for (const event of batch.add) {
+    const old = stored.get(event);
+    const kept = old && isKept(old) ? old : null;
+    if (written.get(event) || (kept && !removed.get(event))) {
+      duplicates++;
+      continue;
+    }
+    written.set(event);
+    if (old && !old.deleted) vacate(old, rarityOf(event));
+    grow(event, old && !old.deleted ? 0 : 1);
+    writeEvent(out, event, old ? old.version + step : 0, kept?.segment ?? tag);
+  }
   for (const key of removed.values()) {
     const old = stored.get(key);
     if (!old || old.deleted || written.get(key)) continue;
-    displaced.push(old);
+    vacate(old, null);
     grow(key, -1);
   }
-  for (const old of displaced) writeDeletion(out, { ...old, version: old.version + 1 });
   return { rows: out.finish(), days, duplicates };
 }
 
@@ -126,12 +141,12 @@ async function storedRows(connection: Connection, keys: readonly EventKey[]): Pr
     const some = candidates.slice(first, first + KEYS_PER_LOOKUP);
     const fingerprints = some.map(({ fingerprint }) => fingerprint);
     // A deletion that left one place has the same version as the row in the new place, which must come last.
-    const rows = await connection.server.tuples<[number, number, number, number, number, number]>(
-      `SELECT rarity, time_ms, fingerprint, version, segment, deleted FROM ${events}
+    const rows = await connection.server.tuples<[number, number, number, number, number, number, number]>(
+      `SELECT rarity, time_ms, fingerprint, version, segment, deleted, resource_hash >= 0 FROM ${events}
        WHERE (${duringAny(spansOf(some))}) AND ${isIn("fingerprint", fingerprints)} ORDER BY version, deleted DESC`,
     );
-    for (const [rarity, timeMs, fingerprint, version, segment, deleted] of rows) {
-      stored.set({ rarity, timeMs, fingerprint, version, segment, deleted: deleted === 1 });
+    for (const [rarity, timeMs, fingerprint, version, segment, deleted, hasResource] of rows) {
+      stored.set({ rarity, timeMs, fingerprint, version, segment, deleted: deleted === 1, hasResource: hasResource === 1 });
     }
   }
   return stored;

@@ -8,6 +8,7 @@ import { dayOf, periodOfDays } from "../../lib/time/periods";
 export interface PlannedDay extends DetectedDay {
   frozen: boolean;
   events: number;
+  joins?: number;
   hasEvents: boolean;
   /** The detectors last saw other events, or went by other rules. */
   isOutdated: boolean;
@@ -29,8 +30,8 @@ export async function planDays({ db, store, settings }: Workspace): Promise<Plan
 
   const stored = await store.days();
   const planned: PlannedDay[] = [];
-  for (const [index, { day, revision, events, frozen }] of stored.entries()) {
-    planned.push(plan({ day, revision, events, frozen, hasEvents: true }));
+  for (const [index, { day, revision, events, frozen, joins }] of stored.entries()) {
+    planned.push(plan({ day, revision, events, frozen, joins, hasEvents: true }));
     if (stored[index + 1]?.day === day + 1) continue;
     // A day without any log is looked at too if runs started on it, since that is a blind spot.
     const active = await store.runs({ active: periodOfDays(day + 1) });
@@ -40,10 +41,13 @@ export async function planDays({ db, store, settings }: Workspace): Promise<Plan
   return planned;
 }
 
-/** Reconciling revises days but adds no events. A day that grew meanwhile keeps its old revision, and so stays outdated. */
+/** A day to which a worker added or joined records during the reconciling keeps its old revision, and so stays outdated. */
 export function withOwnRevisions(before: PlannedDay[], after: PlannedDay[]): PlannedDay[] {
   const byDay = new Map(after.map((day) => [day.day, day]));
-  return before.map((day) => (byDay.get(day.day)?.events === day.events ? (byDay.get(day.day) ?? day) : day));
+  return before.map((day) => {
+    const now = byDay.get(day.day);
+    return now?.events === day.events && now.joins === day.joins ? now : day;
+  });
 }
 
 /** In words, the rules that have changed since some days were last detected on. Null where only their events have. */

@@ -40,6 +40,8 @@ export interface Batch {
   remove: readonly EventKey[];
   /** An event whose key is already stored is left out, and moves from `stored` to `duplicate` in the segment's counts. */
   add: readonly EgressEvent[];
+  /** Makes it a revision of these events, as they were read. One that another host has changed since is left as it is. */
+  basedOn?: readonly StoredEvent[];
   /** The stretch of a file that the events come from. */
   read?: { segment: Segment; remarks: readonly Remark[]; supersedes: string | null };
 }
@@ -50,6 +52,8 @@ export interface DayState {
   revision: number;
   events: number;
   frozen: boolean;
+  /** Where other hosts write too: changes when one of them joins a record to a stored event of the day. */
+  joins?: number;
 }
 
 /** The store cannot give a whole answer now, and the same call may succeed later. */

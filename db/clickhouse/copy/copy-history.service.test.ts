@@ -71,7 +71,6 @@ describe.each([
     const target = openStore();
     await copy(db, target);
     await expectSame(store, target);
-    // Who wrote to a pruned resource is not copied.
     for (const query of fc.sample(anyAggregate, { numRuns: 60, seed: 4 }).filter(({ filter }) => !filter.shared)) {
       expect(inAnyOrder(await target.aggregate(query)), JSON.stringify(query)).toEqual(inAnyOrder(await store.aggregate(query)));
     }

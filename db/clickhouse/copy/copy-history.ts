@@ -52,7 +52,7 @@ export async function copyHistory(
   await target.saveRuns(runs);
   for (const state of days) {
     const [name, value] = [`copied ${state.day}`, `${state.revision}${state.frozen ? " frozen" : ""}`];
-    const events = noted.get(name) === value ? null : await copyDay(source, target, state);
+    const events = noted.get(name) === value ? null : await copyDay(db, source, target, state);
     if (events !== null) await saveProperty(connection, name, value);
     onDay({ day: state.day, events });
   }
@@ -94,7 +94,12 @@ async function claim(connection: Connection, identity: string): Promise<Map<stri
   return earlier === identity ? properties : new Map();
 }
 
-async function copyDay(source: EventStore, target: ClickHouseEventStore, { day, frozen }: DayState): Promise<number> {
+async function copyDay(
+  db: Database,
+  source: EventStore,
+  target: ClickHouseEventStore,
+  { day, frozen }: DayState,
+): Promise<number> {
   const connection = await target.connect();
   const period = periodOfDays(day);
   const filter = { ...period, scope: "all" } as const;
@@ -115,6 +120,6 @@ async function copyDay(source: EventStore, target: ClickHouseEventStore, { day, 
     }
     if ((await stored()) !== count) throw new Error(`${isoDate(period.fromMs)}: ClickHouse did not take all ${count} events.`);
   }
-  if (frozen) await copyFrozenRollups(source, connection, day);
+  if (frozen) await copyFrozenRollups(db, source, connection, day);
   return count;
 }

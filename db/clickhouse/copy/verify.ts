@@ -13,7 +13,7 @@ const ROUNDING = 1e-9;
 
 type Figures = Map<string, { value: number | null; day: number | null }>;
 
-/** Asks both stores the same questions, and lists the answers that differ. */
+/** Asks both stores the same queries, and lists the answers that differ. */
 export async function differences(source: EventReader, copy: EventReader): Promise<{ day: number | null; text: string }[]> {
   const [expected, found] = [await figuresOf(source), await figuresOf(copy)];
   return [...new Map([...expected, ...found])].flatMap(([name, { day }]) => {
