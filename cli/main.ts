@@ -39,9 +39,7 @@ const COMMANDS = [
 const program = new Command("egresscope").description(packageJson.description).version(packageJson.version).exitOverride();
 for (const register of COMMANDS) register(program);
 
-try {
-  await program.parseAsync();
-} catch (error) {
+program.parseAsync().catch((error: unknown) => {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : 2;
   } else {
@@ -49,4 +47,4 @@ try {
     if (process.env.EGRESSCOPE_DEBUG) console.error(error);
     process.exitCode = error instanceof UsageError ? 2 : 1;
   }
-}
+});

@@ -1,11 +1,14 @@
 import { appendFileSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import { test } from "@playwright/test";
 import { stringify } from "yaml";
 import { type CommandResult, type ProcessOptions, RunningProcess } from "./process";
 
 /** The built command line. EGRESSCOPE_CLI points the tests at another build. */
 export const CLI = realpathSync(resolve(process.env.EGRESSCOPE_CLI ?? "dist/cli.js"));
+
+const COMPILE_CACHE = resolve("e2e/support/compile-cache.cjs");
 
 export interface Server {
   /** Such as http://127.0.0.1:41234, without a slash at the end. */
@@ -51,8 +54,13 @@ export class Egresscope {
   }
 
   start(args: string[], options?: ProcessOptions): RunningProcess {
-    // Given extra certificates, Node reads all of its own as it starts too. No test leaves loopback.
-    return this.spawn(process.execPath, [CLI, ...args], { ...options, env: { NODE_EXTRA_CA_CERTS: undefined, ...options?.env } });
+    const env = {
+      TEST_COMPILE_CACHE: join(test.info().project.outputDir, "compiled"),
+      // Given extra certificates, Node also reads all of its own as it starts. No test leaves loopback.
+      NODE_EXTRA_CA_CERTS: undefined,
+      ...options?.env,
+    };
+    return this.spawn(process.execPath, ["--require", COMPILE_CACHE, CLI, ...args], { ...options, env });
   }
 
   /** Runs a command to its end, whatever its exit code. */
