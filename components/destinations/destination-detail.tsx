@@ -20,7 +20,7 @@ interface DestinationDetailProps {
   resources: readonly PartRow[];
   actors: readonly ActorRow[];
   /** The part of the period that hosts and runs cover, and that resources cover, where it is not all of it. */
-  visitPart: Period | null;
+  trafficPart: Period | null;
   resourcePart: Period | null;
 }
 
@@ -30,7 +30,7 @@ export function partNote(part: Period | null): string {
     : "";
 }
 
-export function DestinationDetail({ view, links, hosts, resources, actors, visitPart, resourcePart }: DestinationDetailProps) {
+export function DestinationDetail({ view, links, hosts, resources, actors, trafficPart, resourcePart }: DestinationDetailProps) {
   const { noun } = view;
   const exportLink = (kind: string) => <ExportLink what={kind} href={exportHref(kind, exportParams(view))} />;
   return (
@@ -38,7 +38,7 @@ export function DestinationDetail({ view, links, hosts, resources, actors, visit
       <Card
         flush
         title="Hosts"
-        description={`Those that most ${noun}s reached.${partNote(visitPart)}`}
+        description={`Those that most ${noun}s reached.${partNote(trafficPart)}`}
         actions={exportLink("hosts")}
       >
         <PartsTable
@@ -66,7 +66,7 @@ export function DestinationDetail({ view, links, hosts, resources, actors, visit
       <Card
         flush
         title={actorsLabel(noun)}
-        description={`Writers first, then the busiest.${partNote(visitPart)}`}
+        description={`Writers first, then the busiest.${partNote(trafficPart)}`}
         actions={
           <>
             <ButtonLink small variant="quiet" href={hrefOf("/runs", links)}>

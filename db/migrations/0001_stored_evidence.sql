@@ -44,6 +44,8 @@ DROP TABLE moved;--> statement-breakpoint
 DROP INDEX `outcomes_by_file`;--> statement-breakpoint
 DROP INDEX `visit_blocks_by_day`;--> statement-breakpoint
 DROP INDEX `written_resources_shared`;--> statement-breakpoint
+ALTER TABLE `written_resources` DROP COLUMN `shared_ms`;--> statement-breakpoint
+ALTER TABLE `written_resources` DROP COLUMN `first_writer_id`;--> statement-breakpoint
 ALTER TABLE `outcomes` RENAME TO `variants`;--> statement-breakpoint
 ALTER TABLE `visits` RENAME TO `daily_traffic`;--> statement-breakpoint
 ALTER TABLE `visit_blocks` RENAME TO `traffic_blocks`;--> statement-breakpoint

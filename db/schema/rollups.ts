@@ -130,9 +130,6 @@ export const writtenEvents = sqliteTable(
 export const writtenResources = sqliteTable("written_resources", {
   resourceHash: integer("resource_hash").primaryKey(),
   firstWriteMs: count("first_write_ms"),
-  firstWriterId: count("first_writer_id"),
-  /** When another actor first used it after that. */
-  sharedMs: integer("shared_ms"),
 });
 
 /** Stretches in which `written_events` changed. With `rescan`, their events were stored before a write that precedes them. */

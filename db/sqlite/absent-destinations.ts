@@ -10,7 +10,7 @@ const SAMPLE_SIZE = 64;
 
 /**
  * The destinations that have no totals `t` with a condition in any of some spans, or undefined where listing those that have is quicker.
- * Where most destinations return week after week, the first look at each settles it, whereas the list would read each once for every week.
+ * Where most destinations return week after week, the first look at each finds it, whereas the list would read each once for every week.
  */
 export function destinationsWithout(
   connection: Connection,

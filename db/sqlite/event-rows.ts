@@ -24,14 +24,9 @@ import { allOf, Bindings, joinsFor, type Rows } from "./statement";
 /** Beyond this many rollup rows, reading the whole day is quicker than finding its stretches. */
 const MAX_STRETCHES_PER_DAY = 3000;
 
-/** Whether all of a filter's events are in `written_events`. */
-export function isOnWritten(filter: EventFilter): boolean {
-  return Boolean(filter.written || filter.shared);
-}
-
 /** Whether an index finds the filter's events, so that no stretches are needed. */
 export function isIndexed(filter: EventFilter): boolean {
-  return isOnWritten(filter) || Boolean(filter.connections || filter.relayed);
+  return Boolean(filter.written || filter.connections || filter.relayed);
 }
 
 interface Day {
@@ -133,7 +128,6 @@ export function writtenRows(connection: Connection, filter: EventFilter, bind: B
     filter.resources && `+t.resource_hash IN ${bind.list(filter.resources.map(resourceHash))}`,
     `+t.kind_id IN ${kindIds(filter, bind)}`,
     "t.time_ms >= w.first_write_ms",
-    filter.shared && "w.shared_ms IS NOT NULL",
   ]);
   return { from: "written_events t CROSS JOIN written_resources w ON w.resource_hash = t.resource_hash", where };
 }
@@ -143,7 +137,7 @@ export function writtenRows(connection: Connection, filter: EventFilter, bind: B
  * are sorted before the events are fetched, so that a scan fetches no more than it needs.
  */
 export function indexedEvents(connection: Connection, filter: EventFilter, bind: Bindings, direction?: "ASC" | "DESC"): string {
-  if (!isOnWritten(filter)) {
+  if (!filter.written) {
     const index = filter.connections ? "event_rows_by_connection" : "event_rows_relayed";
     const where = allOf([inPeriod(filter, bind), ...rarityConditions(filter, bind)]);
     return `(SELECT * FROM event_rows t INDEXED BY ${index} WHERE ${where}) t`;
@@ -175,7 +169,7 @@ export function eventConditions(connection: Connection, filter: EventFilter, bin
     member.written && IS_WRITTEN,
   ]);
   // The index of written events has applied the conditions on destinations, kinds and resources.
-  const isLeft = !isOnWritten(filter);
+  const isLeft = !filter.written;
   return allOf([
     isLeft &&
       destinations &&

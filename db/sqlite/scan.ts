@@ -4,7 +4,7 @@ import { HOUR_MS, MINUTE_MS, type Period, periodOfDays } from "../../lib/time/pe
 import { dayRange, periodOf, resolveFilter } from "./conditions";
 import type { Connection } from "./connection";
 import { EVENT_ROW_COLUMNS, type EventRow, type EventRows, withEntries } from "./decode-events";
-import { eventConditions, eventsWithin, indexedEvents, isIndexed, isOnWritten, stretchesByDay } from "./event-rows";
+import { eventConditions, eventsWithin, indexedEvents, isIndexed, stretchesByDay } from "./event-rows";
 import { EVENT_JOINS } from "./layout";
 import { allOf, Bindings, joinsFor } from "./statement";
 
@@ -23,7 +23,7 @@ export function scan(connection: Connection, query: ScanQuery): EventRows {
       `(+t.time_ms, +t.fingerprint) ${newestFirst ? "<" : ">"} (${common.value(after.timeMs)}, ${common.value(after.fingerprint)})`,
   ]);
   const direction = newestFirst ? "DESC" : "ASC";
-  const keys = isOnWritten(filter) ? "found" : "t";
+  const keys = filter.written ? "found" : "t";
   const rows: EventRow[] = [];
   for (const part of (isIndexed(filter) ? indexedParts : stretchedParts)(connection, filter, newestFirst)) {
     const bind = common.fork();
@@ -73,7 +73,7 @@ function* indexedParts(connection: Connection, filter: EventFilter, newestFirst:
   const [asked, stored] = [periodOf(filter), periodOfDays(days[0], days.at(-1))];
   let [fromMs, toMs] = [Math.max(asked.fromMs, stored.fromMs), Math.min(asked.toMs, stored.toMs)];
   // Written events are not kept in time order within a day. Sorting ever longer stretches of them sorts not many more than a page needs.
-  for (let lengthMs = isOnWritten(filter) ? HOUR_MS : toMs - fromMs; fromMs < toMs; lengthMs *= PART_GROWTH) {
+  for (let lengthMs = filter.written ? HOUR_MS : toMs - fromMs; fromMs < toMs; lengthMs *= PART_GROWTH) {
     const part = newestFirst
       ? { fromMs: Math.max(fromMs, toMs - lengthMs), toMs }
       : { fromMs, toMs: Math.min(toMs, fromMs + lengthMs) };

@@ -16,7 +16,7 @@ import {
   writtenDestinationConditions,
 } from "./conditions";
 import type { Connection } from "./connection";
-import { eventConditions, eventsWithin, indexedEvents, isIndexed, isOnWritten, stretchesByDay, writtenRows } from "./event-rows";
+import { eventConditions, eventsWithin, indexedEvents, isIndexed, stretchesByDay, writtenRows } from "./event-rows";
 import { dimensionsOf, EVENT_JOINS, filtersOf, PARTY_JOINS, resourceOf, sqlOf } from "./layout";
 import { ACTOR_COUNTS, eventMeasures, kindsCounted, ROLLUP_MEASURES, TOTALS_MEASURES } from "./measures";
 import { allOf, type Bindings, type Rows } from "./statement";
@@ -192,7 +192,7 @@ const EVENT_MEASURES = { ...eventMeasures(), ...ACTOR_COUNTS };
 /** Events on written resources lie scattered, so that each costs a page of `event_rows`. Here only a resource's name does, once for its group. */
 export const writtenEvents: Table = {
   grainMs: 1,
-  filters: [...KIND_FILTERS, ...DESTINATION_FILTERS, "shared", "written", "resources", "domains", "hosts", "actors", "evals"],
+  filters: [...KIND_FILTERS, ...DESTINATION_FILTERS, "written", "resources", "domains", "hosts", "actors", "evals"],
   dimensions: {
     ...KIND_DIMENSIONS,
     ...RUN_DIMENSIONS,
@@ -204,7 +204,7 @@ export const writtenEvents: Table = {
   },
   groupKeys: () => ({ resource: "t.resource_hash" }),
   measures: () => ({ ...eventMeasures(["timeMs"]), ...ACTOR_COUNTS, destinations: "count(DISTINCT t.destination_id)" }),
-  declines: (_connection, { filter }) => !isOnWritten(filter),
+  declines: (_connection, { filter }) => !filter.written,
   joins: { ...KIND_JOIN, ...ACTOR_JOIN },
   select: (connection, { filter }, bind) => writtenRows(connection, filter, bind),
 };

@@ -90,7 +90,7 @@ export class WrittenEvents {
     if (changes > 0) this.#note({ fromMs: timeMs, toMs: timeMs }, false);
   }
 
-  /** Indexes the events that a late write came before, and works out again who wrote first. */
+  /** Indexes the events that a late write came before, and finds the first writes again. */
   refresh(): void {
     const { connection } = this;
     const noted = connection.rows<Period & { id: number; rescan: number }>(
@@ -149,25 +149,16 @@ export class WrittenEvents {
     const version = this.connection.counter("written_events");
     if (version === this.#knownVersion) return;
     const hashes = `(SELECT resource_hash FROM written_resources UNION ALL
-      SELECT resource_hash FROM written_events WHERE wrote AND day >= (SELECT min(from_ms) / 86400000 FROM written_changes))`;
+      SELECT resource_hash FROM written_events WHERE wrote AND day >= (SELECT min(from_ms) / ${DAY_MS} FROM written_changes))`;
     this.connection.each("resource_hash", hashes, [], (hash: number) => this.#written.add(hash));
     this.#knownVersion = version;
   }
 }
 
-/** Forgets what was concluded from a time on, and concludes it again. Writers of the same millisecond tie harmlessly. */
+/** Forgets the first writes from a time on, and finds them again. Those of pruned days could not be found, so they stay. */
 const REPLAY = [
-  // The first writes of pruned days could not be found again.
   `DELETE FROM written_resources WHERE first_write_ms >= :fromMs AND first_write_ms / ${DAY_MS} NOT IN (SELECT day FROM days WHERE frozen)`,
-  "UPDATE written_resources SET shared_ms = NULL WHERE shared_ms >= :fromMs",
-  `INSERT INTO written_resources
-   SELECT resource_hash, min(time_ms), actor_id, NULL FROM written_events
-   WHERE day >= :fromDay AND time_ms >= :fromMs AND wrote GROUP BY resource_hash
-   ON CONFLICT DO UPDATE SET first_write_ms = excluded.first_write_ms, first_writer_id = excluded.first_writer_id
-   WHERE excluded.first_write_ms < first_write_ms`,
-  `UPDATE written_resources SET shared_ms = followed.time_ms FROM (
-     SELECT t.resource_hash, min(t.time_ms) AS time_ms FROM written_events t CROSS JOIN written_resources w USING (resource_hash)
-     WHERE t.day >= :fromDay AND t.time_ms >= max(:fromMs, w.first_write_ms) AND t.actor_id != w.first_writer_id AND w.shared_ms IS NULL
-     GROUP BY t.resource_hash) AS followed
-   WHERE followed.resource_hash = written_resources.resource_hash`,
+  `INSERT INTO written_resources (resource_hash, first_write_ms)
+   SELECT resource_hash, time_ms FROM written_events WHERE day >= :fromDay AND time_ms >= :fromMs AND wrote
+   ON CONFLICT DO UPDATE SET first_write_ms = excluded.first_write_ms WHERE excluded.first_write_ms < first_write_ms`,
 ];

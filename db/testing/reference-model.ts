@@ -14,13 +14,6 @@ const isWritten = ({ resource, timeMs }, all) =>
     (other) => other.resource === resource && other.decision === "allowed" && isWrite(other.access) && other.timeMs <= timeMs,
   );
 
-function isShared(event, all) {
-  const touches = all.filter((other) => other.resource !== null && other.resource === event.resource).sort(compareKeys);
-  const first = touches.find((touch) => touch.decision === "allowed" && isWrite(touch.access));
-  if (!first || event.timeMs < first.timeMs) return false;
-  return touches.some((touch) => touch.timeMs >= first.timeMs && actorOf(touch) !== actorOf(first));
-}
-
 export function select(all, wanted) {
   const seen = (event, period, test = (_) => true) =>
     all.some((other) => other.destination === event.destination && !other.seenByProxy && within(other, period) && test(other));
@@ -45,7 +38,6 @@ export function select(all, wanted) {
     (!filter.relayed || event.relayTarget !== null) &&
     (!filter.written || isWritten(event, all)) &&
     (!filter.anyOf || filter.anyOf.some((member) => meets(event, { ...member, scope: "all" }))) &&
-    (!filter.shared || isShared(event, all)) &&
     (!filter.destinationsAbsent || !seen(event, filter.destinationsAbsent)) &&
     (!filter.destinationsPresent || seen(event, filter.destinationsPresent)) &&
     (!filter.destinationsUnwritten || !seen(event, filter.destinationsUnwritten, wrote));
@@ -93,7 +85,8 @@ export function aggregate(all, { filter, by, measures }) {
   const groups = new Map(by.length === 0 ? [["[]", []]] : []);
   for (const event of select(all, filter)) {
     const key = JSON.stringify(by.map((dimension) => dimensionOf(event, dimension)));
-    groups.set(key, [...(groups.get(key) ?? []), event]);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key).push(event);
   }
   return [...groups.values()].map((events) =>
     Object.fromEntries([
@@ -101,4 +94,25 @@ export function aggregate(all, { filter, by, measures }) {
       ...measures.map((measure) => [measure, MEASURES[measure](events)]),
     ]),
   );
+}
+
+/** Null comes last in either direction. */
+function compareCells(a, b, descending = false) {
+  if (a === b) return 0;
+  if (a === null || b === null) return a === null ? 1 : -1;
+  return a < b === descending ? 1 : -1;
+}
+
+/** The groups of a query with an `orderBy`, bounded, in order and cut. */
+export function ranking(all, query) {
+  const { by, having = {}, orderBy, limit = Number.POSITIVE_INFINITY, offset = 0 } = query;
+  const isWithin = (value, { min = value, below = value + 1 }) => value !== null && value >= min && value < below;
+  const comparisons = (a, b) => [
+    compareCells(a[orderBy.key], b[orderBy.key], orderBy.descending),
+    ...by.map((dimension) => compareCells(a[dimension], b[dimension])),
+  ];
+  return aggregate(all, query)
+    .filter((row) => Object.entries(having).every(([measure, bounds]) => isWithin(row[measure], bounds)))
+    .sort((a, b) => comparisons(a, b).find((order) => order !== 0) ?? 0)
+    .slice(offset, offset + limit);
 }

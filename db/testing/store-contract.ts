@@ -60,16 +60,6 @@ export function describeEventStore(name, openStore, { questions = 400 } = {}) {
       await expectAnswersFor(store, withRuns([...changed, ...events.slice(70)]), 12);
     });
 
-    test("answers as the reference model does about shared resources", async () => {
-      const store = await openStore();
-      const events = sampleEvents(600, 3);
-      await store.saveRuns(RUNS);
-      await add(store, events);
-      await store.refreshRollups();
-      expect(await totals(store, { shared: true })).toBeGreaterThan(50);
-      await expectAnswersFor(store, withRuns(events), 13, { shared: true });
-    });
-
     test("answers as the reference model does about written resources, with batches out of order", async () => {
       const store = await openStore();
       const events = sampleEvents(400, 4).sort((a, b) => a.timeMs - b.timeMs);

@@ -119,7 +119,7 @@ const condition = fc.oneof(
   some("methods", ["GET", "PUT"]),
   some("resources", ["wiki.example/a", "mirror.example/b?x=é"]),
   some("connections", [7, 2 ** 52 + 1]),
-  { weight: 3, arbitrary: fc.constantFrom({ scope: "all" }, { scope: "with_internal" }, { shared: true }, { written: true }) },
+  { weight: 3, arbitrary: fc.constantFrom({ scope: "all" }, { scope: "with_internal" }, { written: true }) },
   fc.constantFrom({ unattributed: true }, { relayed: true }, { domains: [] }, { destinations: [] }),
   fc
     .tuple(fc.constantFrom("destinationsAbsent", "destinationsPresent", "destinationsUnwritten"), fc.nat(DAYS))

@@ -26,8 +26,6 @@ export interface EventFilter extends Partial<Period>, ColumnFilters {
    * pruned. Like a rollup, this lags behind new events until the next refresh.
    */
   written?: true;
-  /** Events on a resource from its first allowed write on, where an actor other than that writer has touched it since. */
-  shared?: true;
   /** Destinations with no event on this period's days, flows that a proxy logged aside. With `fromMs: 0` these are the new ones. */
   destinationsAbsent?: Period;
   /** Destinations with an event in this period. */

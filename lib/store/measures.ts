@@ -82,7 +82,3 @@ export const FOLD_LIST = Object.entries(FOLDS).map(([name, fold]): Fold & { name
 export function termsOf(where: KindCondition): [field: keyof KindCondition, values: readonly (string | boolean)[]][] {
   return Object.entries(where) as ReturnType<typeof termsOf>;
 }
-
-export function isOfKind(event: Pick<StoredEvent, keyof KindCondition>, where: KindCondition): boolean {
-  return termsOf(where).every(([field, values]) => values.some((value) => value === event[field]));
-}

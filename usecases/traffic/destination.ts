@@ -5,7 +5,7 @@ import type { EventReader } from "../../lib/store/event-store";
 import type { Period } from "../../lib/time/periods";
 import { type PartRow, USAGE_MEASURES } from "../../lib/view/rows";
 import { leadingActors } from "./fan-in-origins";
-import { latestPart, RESOURCE_EVENT_BUDGET, VISIT_EVENT_BUDGET } from "./latest-part";
+import { latestPart, RESOURCE_EVENT_BUDGET, DAILY_TRAFFIC_BUDGET } from "./latest-part";
 import { actorRows } from "./runs";
 import { measure } from "./traffic";
 
@@ -24,17 +24,17 @@ export async function findDestination({ db, store }: Workspace, domain: string, 
 
 /** The hosts, resources and runs of the filter's domain. For a very busy one, each says what part of the period it covers. */
 export async function destinationDetail(reader: EventReader, filter: EventFilter & Period) {
-  const [visitPart, resourcePart] = await Promise.all([
-    latestPart(reader, filter, VISIT_EVENT_BUDGET),
+  const [trafficPart, resourcePart] = await Promise.all([
+    latestPart(reader, filter, DAILY_TRAFFIC_BUDGET),
     latestPart(reader, filter, RESOURCE_EVENT_BUDGET),
   ]);
-  const visits = { ...filter, ...visitPart };
+  const recent = { ...filter, ...trafficPart };
   const [hosts, resources, actors] = await Promise.all([
-    partRows(reader, visits, "host"),
+    partRows(reader, recent, "host"),
     partRows(reader, { ...filter, ...resourcePart }, "resource"),
-    leadingActors(reader, visits, undefined, ROWS).then((names) => actorRows(reader, visits, names)),
+    leadingActors(reader, recent, undefined, ROWS).then((names) => actorRows(reader, recent, names)),
   ]);
-  return { hosts, resources, actors, visitPart, resourcePart };
+  return { hosts, resources, actors, trafficPart, resourcePart };
 }
 
 async function partRows(reader: EventReader, filter: EventFilter, part: "host" | "resource"): Promise<PartRow[]> {

@@ -5,7 +5,7 @@ import { type Link, type OriginSource, sourceOfLinks } from "../../lib/graph/ori
 import { TRAFFIC_MEASURES, trafficCounts } from "../../lib/graph/traffic-kind";
 import type { EventReader } from "../../lib/store/event-store";
 import { DAY_MS, dayOf } from "../../lib/time/periods";
-import { latestPart, VISIT_EVENT_BUDGET } from "./latest-part";
+import { latestPart, DAILY_TRAFFIC_BUDGET } from "./latest-part";
 
 /** A filter cannot ask for "no eval", so those runs are sought among this many of the busiest. */
 const NO_EVAL_CANDIDATES = 5000;
@@ -62,7 +62,7 @@ export async function linksOf(reader: EventReader, filter: EventFilter, target: 
 
 /** Ranking every run of a hub would take seconds, and any of its recent runs shows what the rest do. */
 async function latestDays(reader: EventReader, filter: EventFilter): Promise<EventFilter> {
-  const part = await latestPart(reader, filter, VISIT_EVENT_BUDGET);
+  const part = await latestPart(reader, filter, DAILY_TRAFFIC_BUDGET);
   return part ? { ...filter, fromMs: Math.max(filter.fromMs ?? 0, dayOf(part.fromMs) * DAY_MS) } : filter;
 }
 

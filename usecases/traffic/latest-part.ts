@@ -4,11 +4,11 @@ import { DAY_MS, HOUR_MS, type Period } from "../../lib/time/periods";
 
 /** Resources are counted from the events themselves, and this many take about a tenth of a second. */
 export const RESOURCE_EVENT_BUDGET = 12_000;
-/** Hosts and runs are counted from each run's daily visits, of which this many events make few enough. */
-export const VISIT_EVENT_BUDGET = 100_000;
+/** Hosts and runs are counted from the daily traffic, in which this many events make few enough rows. */
+export const DAILY_TRAFFIC_BUDGET = 100_000;
 
 /**
- * The latest part of a period that holds about `budget` events, for questions that must read each of them.
+ * The latest part of a period that holds about `budget` events, for queries that must read each of them.
  * Null where the whole period is small enough.
  */
 export async function latestPart(reader: EventReader, filter: EventFilter, budget: number): Promise<Period | null> {

@@ -1,9 +1,8 @@
 import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
 import { anEvent } from "../../../lib/event/testing/events";
-import { aggregateEvents } from "../../../lib/store/aggregate-events";
 import { DAY_MS, dayOf, periodOfDays } from "../../../lib/time/periods";
-import { select } from "../../testing/reference-model";
+import { ranking } from "../../testing/reference-model";
 import { START_MS } from "../../testing/store-samples";
 import { addEvents, aRun, testWorkspace } from "../../testing/workspace";
 import { MAX_BLOCK_ROWS, packColumn, unpackColumn } from "./columns";
@@ -72,7 +71,7 @@ test.each([
   [[], { actors: ["nobody"] }],
 ])("groups by %j under %j are those of the events", async (by, conditions) => {
   const query = { filter: { ...BOTH_DAYS, ...conditions }, by, measures: MEASURES, orderBy: { key: "events" } };
-  expect(await store.aggregate(query)).toEqual(aggregateEvents(select(events, query.filter), query));
+  expect(await store.aggregate(query)).toEqual(ranking(events, query));
 });
 
 test.each([
@@ -83,5 +82,5 @@ test.each([
   { orderBy: { key: "runs" }, limit: 0 },
 ])("a ranking cut by %j keeps its ties and its unknowns in order", async (cut) => {
   const query = { filter: BOTH_DAYS, by: ["destination"], measures: MEASURES, ...cut };
-  expect(await store.aggregate(query)).toEqual(aggregateEvents(events, query));
+  expect(await store.aggregate(query)).toEqual(ranking(events, query));
 });
