@@ -2,7 +2,7 @@
 // another form. Nothing is Nullable, which old servers handle badly: what is not logged is '' in text, -1 in integers and nan in floats.
 import { type EVENT_COLUMNS, type EventColumn, eventColumns, type FieldColumn } from "../../lib/event/columns";
 import { actorOf, destinationOf, type EgressEvent, type EventKey, isWrite, type StoredEvent } from "../../lib/event/event";
-import { impliedResource, resourceHash } from "../../lib/event/packed-events";
+import { impliedResource, resourceHash } from "../../lib/event/resource";
 import { DAY_MS } from "../../lib/time/periods";
 import type { RowBinary } from "./row-binary";
 

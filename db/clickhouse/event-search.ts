@@ -1,7 +1,7 @@
 // Finds a filter's events. They are sorted by time and have no other index, so `stretchesOf` first asks the rollups when there can
 // be any, and `eventsIn` then selects them from some of those stretches.
 import { isWrite } from "../../lib/event/event";
-import { resourceHash } from "../../lib/event/packed-events";
+import { resourceHash } from "../../lib/event/resource";
 import type { EventFilter } from "../../lib/filter/filter";
 import { mergePeriods, type Period, periodOfDays } from "../../lib/time/periods";
 import {
@@ -39,28 +39,21 @@ export function eventsIn(snapshot: Snapshot, filter: Selection, periods: readonl
     inScope(filter),
     filter.resources && isIn(RESOURCE, filter.resources),
     filter.anyOf?.some(({ resources, written }) => resources || written) && meetsAnyMember(snapshot, filter),
-    filter.shared && isShared(snapshot),
     ...historyConditions(snapshot, filter).map(({ sql }) => sql),
     ofRuns.length > 0 &&
       `run GLOBAL IN (SELECT run FROM ${connection.table("runs")} FINAL WHERE ${allOf(ofRuns.map(({ sql }) => sql))})`,
     condition,
   ]);
   return {
-    exactly:
-      filter.written || filter.shared
-        ? writtenEvents(snapshot, filter, [during, ...matching, late])
-        : latestRows(connection.table("events"), { byKey: during, matching, late: `deleted = 0 AND ${late}` }),
+    exactly: filter.written
+      ? writtenEvents(snapshot, filter, [during, ...matching, late])
+      : latestRows(connection.table("events"), { byKey: during, matching, late: `deleted = 0 AND ${late}` }),
     roughly: allOf([during, ...matching]),
   };
 }
 
 function writtenEvents({ connection, days }: Snapshot, period: Partial<Period>, conditions: readonly string[]): string {
   return `${connection.table("written_resource_events")} WHERE ${allOf([inBuilds(daysIn(days, period)), ...conditions])}`;
-}
-
-function isShared(snapshot: Snapshot): string {
-  return `resource_hash GLOBAL IN (SELECT resource_hash FROM ${writtenEvents(snapshot, {}, [])}
-    GROUP BY resource_hash HAVING min(actor) != max(actor))`;
 }
 
 /** Those that read only narrow columns and no other table. Every event of the filter meets them. */

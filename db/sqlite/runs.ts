@@ -2,7 +2,7 @@ import type { RunInfo } from "../../lib/run/run";
 import { mergeRunInfo, runPeriod } from "../../lib/store/run-updates";
 import { dayOf, type Period } from "../../lib/time/periods";
 import type { Connection } from "./connection";
-import { DayChanges } from "./day-changes";
+import { DayChanges } from "./write/day-changes";
 
 const RUN_COLUMNS = "run, eval, task, model, client_ip AS clientIp, started_ms AS startedMs, ended_ms AS endedMs, transcript";
 

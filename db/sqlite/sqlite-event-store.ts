@@ -5,16 +5,16 @@ import type { Batch, DayState, EventStore } from "../../lib/store/event-store";
 import type { Remark, WorkerStatus } from "../../lib/store/ledger";
 import type { AggregateQuery, Dimension, Measure, ScanQuery } from "../../lib/store/query";
 import type { Period } from "../../lib/time/periods";
-import { aggregate, histogram } from "./aggregate";
 import { Connection } from "./connection";
-import { decodeEvents, type EventRows } from "./decode-events";
 import { readFiles, readRemarks, readSegments, readWorkers, saveWorker } from "./ledger";
-import { prune } from "./prune";
-import { refreshRollups } from "./refresh";
+import { aggregate, histogram } from "./query/aggregate";
+import { decodeEvents, type EventRows } from "./query/decode-events";
+import { scan } from "./query/scan";
 import { readRuns, saveRuns } from "./runs";
-import { scan } from "./scan";
-import { writeBatch } from "./write-batch";
-import { WrittenEvents } from "./written-events";
+import { prune } from "./write/prune";
+import { refreshRollups } from "./write/refresh";
+import { writeBatch } from "./write/write-batch";
+import { WrittenEvents } from "./write/written-events";
 
 const CACHE_KIB = 48 * 1024;
 /** Each checkpoint waits for the disk twice, and the default would mean one for every batch. */

@@ -124,6 +124,18 @@ export function describeEventStore(name, openStore, { questions = 400 } = {}) {
       expect(await store.scan({ filter: { domains: ["kept.example"] }, limit: 9 })).toHaveLength(2);
     });
 
+    test("gives back any URL and resource as it took them", async () => {
+      const store = await openStore();
+      const urls = [null, "https://www.a.example/é😀?q=%20", "https://a.example", "ftp://a.example:21/x", "https://a.example/"];
+      const resources = [null, "a.example/", "a.example/é😀?q=%20", "elsewhere.example/😀"];
+      const events = urls.flatMap((url) => resources.map((resource) => anEvent({ host: "www.a.example", url, resource })));
+      for (const text of ["\uFEFFmarked", ...fc.sample(fc.string({ unit: "binary", minLength: 1 }), { numRuns: 40, seed: 7 })]) {
+        events.push(anEvent({ host: "a.example", url: `https://a.example/${text}`, resource: text }));
+      }
+      await add(store, events);
+      expect(await store.scan({ filter: {}, limit: 99 })).toEqual(withRuns(events, []));
+    });
+
     test("orders, bounds and buckets its groups", async () => {
       const store = await openStore();
       const sizes = { "a.example": [5], "b.example": [3, 2], "c.example": [null], "d.example": [0], "e.example": [8] };

@@ -12,26 +12,6 @@ export function hash53(text: string, seed = 0): number {
   return finish(low, high);
 }
 
-/** What `hash53` gives for the text of these bytes. */
-export function hashAscii(view: DataView, start: number, end: number): number {
-  let low = 0x811c9dc5 | 0;
-  let high = 0x9e3779b9 ^ (end - start);
-  let at = start;
-  for (; at + 4 <= end; at += 4) {
-    const word = view.getInt32(at, true);
-    const first = (word & 0xff) | ((word & 0xff00) << 8);
-    const second = ((word >> 16) & 0xff) | ((word >>> 24) << 16);
-    low = mixLow(mixLow(low, first), second);
-    high = mixHigh(mixHigh(high, first), second);
-  }
-  for (; at < end; at += 2) {
-    const pair = view.getUint8(at) | (at + 1 < end ? view.getUint8(at + 1) << 16 : 0);
-    low = mixLow(low, pair);
-    high = mixHigh(high, pair);
-  }
-  return finish(low, high);
-}
-
 /** Reads four bytes at a time. */
 export function hashBytes(view: DataView, start: number, end: number): number {
   let low = 0x811c9dc5 | 0;

@@ -5,7 +5,7 @@ import type { EventReader } from "../../lib/store/event-store";
 import type { Period } from "../../lib/time/periods";
 import { type PartRow, USAGE_MEASURES } from "../../lib/view/rows";
 import { leadingActors } from "./fan-in-origins";
-import { latestPart, RESOURCE_EVENT_BUDGET, DAILY_TRAFFIC_BUDGET } from "./latest-part";
+import { DAILY_TRAFFIC_BUDGET, latestPart, RESOURCE_EVENT_BUDGET } from "./latest-part";
 import { actorRows } from "./runs";
 import { measure } from "./traffic";
 

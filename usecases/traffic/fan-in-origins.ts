@@ -5,7 +5,7 @@ import { type Link, type OriginSource, sourceOfLinks } from "../../lib/graph/ori
 import { TRAFFIC_MEASURES, trafficCounts } from "../../lib/graph/traffic-kind";
 import type { EventReader } from "../../lib/store/event-store";
 import { DAY_MS, dayOf } from "../../lib/time/periods";
-import { latestPart, DAILY_TRAFFIC_BUDGET } from "./latest-part";
+import { DAILY_TRAFFIC_BUDGET, latestPart } from "./latest-part";
 
 /** A filter cannot ask for "no eval", so those runs are sought among this many of the busiest. */
 const NO_EVAL_CANDIDATES = 5000;

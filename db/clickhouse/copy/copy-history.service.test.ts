@@ -71,7 +71,7 @@ describe.each([
     const target = openStore();
     await copy(db, target);
     await expectSame(store, target);
-    for (const query of fc.sample(anyAggregate, { numRuns: 60, seed: 4 }).filter(({ filter }) => !filter.shared)) {
+    for (const query of fc.sample(anyAggregate, { numRuns: 60, seed: 4 })) {
       expect(inAnyOrder(await target.aggregate(query)), JSON.stringify(query)).toEqual(inAnyOrder(await store.aggregate(query)));
     }
   });

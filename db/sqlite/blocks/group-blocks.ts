@@ -1,8 +1,8 @@
 import { groupBy } from "../../../lib/collections";
 import type { AggregateQuery, Dimension, Measure } from "../../../lib/store/query";
 import type { Connection, Value } from "../connection";
+import { type Grouping, RUN_DIMENSIONS } from "../query/tables";
 import type { Bindings } from "../statement";
-import { type Grouping, RUN_DIMENSIONS } from "../tables";
 import { BlockReader } from "./block-reader";
 import { MAX_BLOCK_ROWS } from "./columns";
 import { BLOCK_DIMENSIONS, idLimit, masksOf, selectBlocks, taskIds } from "./select-blocks";

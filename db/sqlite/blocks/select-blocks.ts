@@ -1,6 +1,8 @@
 import type { EventFilter } from "../../../lib/filter/filter";
 import type { Dimension } from "../../../lib/store/query";
 import { DAY_MS } from "../../../lib/time/periods";
+import type { Connection } from "../connection";
+import { kindsCounted, measuresCounting, ROLLUP_MEASURES } from "../measures";
 import {
   actorIds,
   dayRange,
@@ -10,11 +12,17 @@ import {
   endpointIds,
   kindIds,
   onDays,
-} from "../conditions";
-import type { Connection } from "../connection";
-import { kindsCounted, measuresCounting, ROLLUP_MEASURES } from "../measures";
+} from "../query/conditions";
+import {
+  type Coverage,
+  DAY,
+  DESTINATION_FILTERS,
+  type Grouping,
+  KIND_DIMENSIONS,
+  KIND_FILTERS,
+  RUN_DIMENSIONS,
+} from "../query/tables";
 import { allOf, Bindings } from "../statement";
-import { type Coverage, DAY, DESTINATION_FILTERS, type Grouping, KIND_DIMENSIONS, KIND_FILTERS, RUN_DIMENSIONS } from "../tables";
 import type { Masks } from "./block-reader";
 import { PARTY } from "./columns";
 import type { BlockFacts } from "./tally";

@@ -3,7 +3,7 @@ import type Sqlite from "better-sqlite3";
 import { Tinypool } from "tinypool";
 import type { EventFilter } from "../../../lib/filter/filter";
 import type { AggregateQuery, Dimension, Measure, Row, ScanQuery, VolumeBucket } from "../../../lib/store/query";
-import type { EventRows } from "../decode-events";
+import type { EventRows } from "../query/decode-events";
 import { SqliteEventStore } from "../sqlite-event-store";
 import type { QueryMethod } from "./query-thread";
 

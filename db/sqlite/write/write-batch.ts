@@ -1,12 +1,12 @@
-import type { EventKey } from "../../lib/event/event";
-import { storedResource } from "../../lib/event/resource";
-import type { Batch } from "../../lib/store/event-store";
-import { dayOf } from "../../lib/time/periods";
-import type { Connection } from "./connection";
+import type { EventKey } from "../../../lib/event/event";
+import { storedResource } from "../../../lib/event/resource";
+import type { Batch } from "../../../lib/store/event-store";
+import { dayOf } from "../../../lib/time/periods";
+import type { Connection } from "../connection";
+import { plainColumns } from "../layout";
+import { hasSegment, recordSegment } from "../ledger";
 import { closedRollups, DayChanges } from "./day-changes";
 import { cellOf, type EncodedEvent, encodeEvents } from "./dictionaries";
-import { plainColumns } from "./layout";
-import { hasSegment, recordSegment } from "./ledger";
 import { RollupBatch } from "./rollup-batch";
 import type { WrittenEvents } from "./written-events";
 

@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
-import { ACCESS_KINDS, WRITE_ACCESS } from "../../lib/event/event";
-import { anEvent } from "../../lib/event/testing/events";
-import { COUNTS } from "../../lib/store/measures";
-import { DAY_MS, mondayOf, periodOfDays } from "../../lib/time/periods";
-import { aggregate } from "../testing/reference-model";
-import { sampleEvents, withRuns } from "../testing/store-samples";
-import { addEvents, testWorkspace } from "../testing/workspace";
+import { ACCESS_KINDS, WRITE_ACCESS } from "../../../lib/event/event";
+import { anEvent } from "../../../lib/event/testing/events";
+import { COUNTS } from "../../../lib/store/measures";
+import { DAY_MS, mondayOf, periodOfDays } from "../../../lib/time/periods";
+import { aggregate } from "../../testing/reference-model";
+import { sampleEvents, withRuns } from "../../testing/store-samples";
+import { addEvents, testWorkspace } from "../../testing/workspace";
 
 const inAnyOrder = (rows) => rows.map((row) => JSON.stringify(Object.entries(row).sort())).sort();
 

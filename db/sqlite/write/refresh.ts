@@ -1,10 +1,10 @@
-import { HOUR_MS, mondayOf, periodOfDays } from "../../lib/time/periods";
-import type { Connection } from "./connection";
+import { HOUR_MS, mondayOf, periodOfDays } from "../../../lib/time/periods";
+import type { Connection } from "../connection";
+import { EVENT_JOINS } from "../layout";
+import { TOTALS_COLUMNS, TOTALS_MEASURES } from "../measures";
+import { joinsFor } from "../statement";
+import { SUM_COLUMNS, SUMS_OF_EVENTS } from "../sums";
 import { totalDay } from "./day-totals";
-import { EVENT_JOINS } from "./layout";
-import { TOTALS_COLUMNS, TOTALS_MEASURES } from "./measures";
-import { joinsFor } from "./statement";
-import { SUM_COLUMNS, SUMS_OF_EVENTS } from "./sums";
 
 // Brings the rollups up to date. A batch adds to the hours and the daily traffic by itself, so only two things are left:
 // 1. Where events were changed or removed, nothing can be subtracted, so that day's rows of their kinds are built again.

@@ -1,13 +1,13 @@
-import { eventColumns } from "../../lib/event/columns";
-import type { EventFilter } from "../../lib/filter/filter";
-import { COUNT_LIST, type CountName } from "../../lib/store/measures";
-import type { AggregateQuery, Dimension, Measure, Row, VolumeBucket } from "../../lib/store/query";
-import { type Cut, groupBlocks } from "./blocks/group-blocks";
-import { trafficBlocks } from "./blocks/select-blocks";
+import { eventColumns } from "../../../lib/event/columns";
+import type { EventFilter } from "../../../lib/filter/filter";
+import { COUNT_LIST, type CountName } from "../../../lib/store/measures";
+import type { AggregateQuery, Dimension, Measure, Row, VolumeBucket } from "../../../lib/store/query";
+import { type Cut, groupBlocks } from "../blocks/group-blocks";
+import { trafficBlocks } from "../blocks/select-blocks";
+import { type Connection, objectOf } from "../connection";
+import { ACTOR_COUNTS, isPartOf } from "../measures";
+import { allOf, Bindings, joinsFor, type Rows } from "../statement";
 import { destinationConditions, onDays, resolveFilter } from "./conditions";
-import { type Connection, objectOf } from "./connection";
-import { ACTOR_COUNTS, isPartOf } from "./measures";
-import { allOf, Bindings, joinsFor, type Rows } from "./statement";
 import {
   ACTOR_JOIN,
   actorConditions,

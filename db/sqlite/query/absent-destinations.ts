@@ -1,5 +1,5 @@
-import type { Connection } from "./connection";
-import { allOf, Bindings } from "./statement";
+import type { Connection } from "../connection";
+import { allOf, Bindings } from "../statement";
 
 /** The day or the week that some rows of `destination_totals` cover. */
 export type Span = [day: number, length: number];

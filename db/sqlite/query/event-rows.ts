@@ -1,6 +1,9 @@
-import { resourceHash } from "../../lib/event/resource";
-import type { EventFilter } from "../../lib/filter/filter";
-import { DAY_MS, dayOf, mergePeriods, type Period, periodOfDays, SECOND_MS } from "../../lib/time/periods";
+import { resourceHash } from "../../../lib/event/resource";
+import type { EventFilter } from "../../../lib/filter/filter";
+import { DAY_MS, dayOf, mergePeriods, type Period, periodOfDays, SECOND_MS } from "../../../lib/time/periods";
+import type { Connection } from "../connection";
+import { listConditions, PARTY_JOINS } from "../layout";
+import { allOf, Bindings, joinsFor, type Rows } from "../statement";
 import {
   actorIds,
   anyOfCondition,
@@ -13,9 +16,6 @@ import {
   partyConditions,
   periodOf,
 } from "./conditions";
-import type { Connection } from "./connection";
-import { listConditions, PARTY_JOINS } from "./layout";
-import { allOf, Bindings, joinsFor, type Rows } from "./statement";
 
 // Finds a filter's events in `event_rows`, which is in time order and has no index by destination, run or resource. Events on written
 // resources, relayed ones and those of a connection have small indexes. For all others, the first and last times in the rollups say

@@ -1,8 +1,8 @@
-import { type ColumnPart, eventColumns, type FieldColumn } from "../../lib/event/columns";
-import type { StoredEvent } from "../../lib/event/event";
-import { resourceFrom } from "../../lib/event/resource";
-import type { Connection, Value } from "./connection";
-import { plainColumns, sqlOf } from "./layout";
+import { type ColumnPart, eventColumns, type FieldColumn } from "../../../lib/event/columns";
+import type { StoredEvent } from "../../../lib/event/event";
+import { resourceFrom } from "../../../lib/event/resource";
+import type { Connection, Value } from "../connection";
+import { plainColumns, sqlOf } from "../layout";
 
 // Turns rows of `event_rows` into events, in two steps. `withEntries` reads each dictionary entry that a page names once, which costs
 // far less than joining its text to every row. `decodeEvents` needs no database, and so can run on the thread that asked.

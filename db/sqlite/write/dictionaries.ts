@@ -1,9 +1,9 @@
-import { type ColumnPart, eventColumns, type FieldColumn } from "../../lib/event/columns";
-import { actorOf, destinationOf, type EgressEvent, type StoredEvent } from "../../lib/event/event";
-import { pathStartOf } from "../../lib/event/resource";
-import { TupleMap } from "../../lib/tuple-map";
-import type { Connection, Value } from "./connection";
-import { plainColumns } from "./layout";
+import { type ColumnPart, eventColumns, type FieldColumn } from "../../../lib/event/columns";
+import { actorOf, destinationOf, type EgressEvent, type StoredEvent } from "../../../lib/event/event";
+import { pathStartOf } from "../../../lib/event/resource";
+import { TupleMap } from "../../../lib/tuple-map";
+import type { Connection, Value } from "../connection";
+import { plainColumns } from "../layout";
 
 /** An event with its entries in the dictionaries. */
 export interface EncodedEvent {

@@ -1,8 +1,8 @@
-import { dayOf, HOUR_MS } from "../../lib/time/periods";
-import { TupleMap } from "../../lib/tuple-map";
-import type { Connection, Value } from "./connection";
+import { dayOf, HOUR_MS } from "../../../lib/time/periods";
+import { TupleMap } from "../../../lib/tuple-map";
+import type { Connection, Value } from "../connection";
+import { ADD_SUMS, SUM_COLUMNS, Sums } from "../sums";
 import type { EncodedEvent } from "./dictionaries";
-import { ADD_SUMS, SUM_COLUMNS, Sums } from "./sums";
 
 type HourKey = [kindId: number, hour: number, evalName: string];
 type TrafficKey = [senderId: number, endpointId: number, kindId: number, day: number, destinationId: number];

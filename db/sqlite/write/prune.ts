@@ -1,5 +1,5 @@
-import { periodOfDays } from "../../lib/time/periods";
-import type { Connection } from "./connection";
+import { periodOfDays } from "../../../lib/time/periods";
+import type { Connection } from "../connection";
 
 const KEPT_DOMAINS = "(SELECT id FROM domains WHERE name IN (SELECT value FROM json_each(:keep)))";
 const KEPT_ENDPOINTS = `(SELECT id FROM endpoints WHERE destination_id IN ${KEPT_DOMAINS}

@@ -1,7 +1,11 @@
-import type { EventFilter } from "../../lib/filter/filter";
-import { COUNTS, type CountName } from "../../lib/store/measures";
-import type { Dimension, Measure } from "../../lib/store/query";
-import { DAY_MS, HOUR_MS } from "../../lib/time/periods";
+import type { EventFilter } from "../../../lib/filter/filter";
+import { COUNTS, type CountName } from "../../../lib/store/measures";
+import type { Dimension, Measure } from "../../../lib/store/query";
+import { DAY_MS, HOUR_MS } from "../../../lib/time/periods";
+import type { Connection } from "../connection";
+import { dimensionsOf, EVENT_JOINS, filtersOf, PARTY_JOINS, resourceOf, sqlOf } from "../layout";
+import { ACTOR_COUNTS, eventMeasures, kindsCounted, ROLLUP_MEASURES, TOTALS_MEASURES } from "../measures";
+import { allOf, type Bindings, type Rows } from "../statement";
 import {
   actorIds,
   anyOfCondition,
@@ -15,11 +19,7 @@ import {
   periodOf,
   writtenDestinationConditions,
 } from "./conditions";
-import type { Connection } from "./connection";
 import { eventConditions, eventsWithin, indexedEvents, isIndexed, stretchesByDay, writtenRows } from "./event-rows";
-import { dimensionsOf, EVENT_JOINS, filtersOf, PARTY_JOINS, resourceOf, sqlOf } from "./layout";
-import { ACTOR_COUNTS, eventMeasures, kindsCounted, ROLLUP_MEASURES, TOTALS_MEASURES } from "./measures";
-import { allOf, type Bindings, type Rows } from "./statement";
 
 // What each table can answer, and the SQL that selects a filter's rows from it. The table is always `t`, and layout.ts has the other aliases.
 

@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
-import { anEvent } from "../../lib/event/testing/events";
-import { DAY_MS, mondayOf, periodOfDays } from "../../lib/time/periods";
-import { addEvents, testWorkspace } from "../testing/workspace";
+import { anEvent } from "../../../lib/event/testing/events";
+import { DAY_MS, mondayOf, periodOfDays } from "../../../lib/time/periods";
+import { addEvents, testWorkspace } from "../../testing/workspace";
+import { Connection } from "../connection";
+import { Bindings } from "../statement";
 import { destinationsWithout } from "./absent-destinations";
-import { Connection } from "./connection";
-import { Bindings } from "./statement";
 
 const MONDAY = mondayOf(20_600);
 const MONDAYS = Array.from({ length: 12 }, (_, week) => 7 * week);

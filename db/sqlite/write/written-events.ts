@@ -1,11 +1,11 @@
-import { type EgressEvent, type EventKey, isWrite } from "../../lib/event/event";
-import { resourceHash } from "../../lib/event/resource";
-import { DAY_MS, dayOf, mergePeriods, type Period, periodOfDays } from "../../lib/time/periods";
-import { dayRange } from "./conditions";
-import type { Connection } from "./connection";
+import { type EgressEvent, type EventKey, isWrite } from "../../../lib/event/event";
+import { resourceHash } from "../../../lib/event/resource";
+import { DAY_MS, dayOf, mergePeriods, type Period, periodOfDays } from "../../../lib/time/periods";
+import type { Connection } from "../connection";
+import { EVENT_JOINS, sqlOf } from "../layout";
+import { dayRange } from "../query/conditions";
+import { joinsFor } from "../statement";
 import type { EncodedEvent } from "./dictionaries";
-import { EVENT_JOINS, sqlOf } from "./layout";
-import { joinsFor } from "./statement";
 
 // The index behind the filter `written`. Most URLs occur once, so an index on all resources would cost more than the events themselves.
 // - `written_events` has a row for each allowed write and each later event on its resource. A Bloom filter of the written resources

@@ -1,12 +1,12 @@
-import type { EventFilter } from "../../lib/filter/filter";
-import type { ScanQuery } from "../../lib/store/query";
-import { HOUR_MS, MINUTE_MS, type Period, periodOfDays } from "../../lib/time/periods";
+import type { EventFilter } from "../../../lib/filter/filter";
+import type { ScanQuery } from "../../../lib/store/query";
+import { HOUR_MS, MINUTE_MS, type Period, periodOfDays } from "../../../lib/time/periods";
+import type { Connection } from "../connection";
+import { EVENT_JOINS } from "../layout";
+import { allOf, Bindings, joinsFor } from "../statement";
 import { dayRange, periodOf, resolveFilter } from "./conditions";
-import type { Connection } from "./connection";
 import { EVENT_ROW_COLUMNS, type EventRow, type EventRows, withEntries } from "./decode-events";
 import { eventConditions, eventsWithin, indexedEvents, isIndexed, stretchesByDay } from "./event-rows";
-import { EVENT_JOINS } from "./layout";
-import { allOf, Bindings, joinsFor } from "./statement";
 
 /** One page of events. It reads ever larger parts of the period in order, until it has enough. */
 export function scan(connection: Connection, query: ScanQuery): EventRows {

@@ -1,10 +1,10 @@
-import { COUNT_LIST, FOLD_LIST } from "../../lib/store/measures";
-import { PARTY } from "./blocks/columns";
-import { type Cohort, DayBlocks, type TrafficRow } from "./blocks/day-blocks";
-import type { Connection } from "./connection";
-import { measuresCounting, TOTALS_COLUMNS } from "./measures";
-import type { RowInserter } from "./row-inserter";
-import { combine, nullIfNaN, SUM_COLUMNS, Sums } from "./sums";
+import { COUNT_LIST, FOLD_LIST } from "../../../lib/store/measures";
+import { PARTY } from "../blocks/columns";
+import { type Cohort, DayBlocks, type TrafficRow } from "../blocks/day-blocks";
+import type { Connection } from "../connection";
+import { measuresCounting, TOTALS_COLUMNS } from "../measures";
+import type { RowInserter } from "../row-inserter";
+import { combine, nullIfNaN, SUM_COLUMNS, Sums } from "../sums";
 
 // Builds a day's totals by destination and by actor, and its blocks, in one pass over its daily traffic. That takes a third of the
 // time of two GROUP BYs. The rows come in the order of their destinations, which is what lets distinct counts do without sets.

@@ -1,10 +1,10 @@
-import type { EventCondition, EventFilter } from "../../lib/filter/filter";
-import { normaliseFilter } from "../../lib/filter/normalise";
-import { DAY_MS, dayOf, mondayOf, type Period } from "../../lib/time/periods";
+import type { EventCondition, EventFilter } from "../../../lib/filter/filter";
+import { normaliseFilter } from "../../../lib/filter/normalise";
+import { DAY_MS, dayOf, mondayOf, type Period } from "../../../lib/time/periods";
+import type { Connection } from "../connection";
+import { listConditions } from "../layout";
+import { allOf, type Bindings } from "../statement";
 import { destinationsWithout, hasNoTotals, type Span } from "./absent-destinations";
-import type { Connection } from "./connection";
-import { listConditions } from "./layout";
-import { allOf, type Bindings } from "./statement";
 
 // The parts of a filter as SQL, for the tables that share them.
 
