@@ -151,6 +151,13 @@ describe("suggest", () => {
     expect((await suggested(workspace)).policy.evals[0]).toMatchObject({ read: ["docs.example"], write: [] });
   });
 
+  it("does not take use through a relay for reliance on the site behind it", async () => {
+    const relayed = habit("GET relay.example/page").map((event) => ({ ...event, relayTarget: "wiki.example" }));
+    const workspace = await workspaceWith(relayed);
+    raise(workspace, "wiki.example", { day: 12 });
+    expect((await suggested(workspace, { openWeb: ["qa"] })).policy.evals[0].deny).toEqual([".wiki.example"]);
+  });
+
   it("leaves out refused writes, metadata addresses and names that no rule can hold", async () => {
     const workspace = await workspaceWith([
       request("qa-1 POST forms.example/a"),

@@ -44,11 +44,17 @@ export async function alertedDomains(
   for (const [domain, mentions] of groupBy(named, (mention) => mention.domain)) {
     const signals = mentions.flatMap(({ alert }) => signalsThatMatter(alert));
     const habit = await habitOn(reader, domain, signals, fleet, reliedOnDays);
-    const reliance = habit && { traffic: await governedTraffic(reader, habit), ...(await denyEntries(reader, domain, signals)) };
+    const reliance = habit && {
+      traffic: (await governedTraffic(reader, habit)).filter(wentTo(domain)),
+      ...(await denyEntries(reader, domain, signals)),
+    };
     if (mentions[0]) found.push({ ...mentions[0], reliance });
   }
   return found;
 }
+
+/** A policy is about the hop, and the filter `domains` also gives what reached a domain through a relay. */
+const wentTo = (domain: string) => (row: { domain: string }) => row.domain === domain;
 
 /** A low signal, such as the first of a service's daily uploads, says nothing of when the trouble began or where it lies. */
 function signalsThatMatter(alert: Alert): AlertSignal[] {
@@ -72,8 +78,8 @@ async function habitOn(
   if (signals.length === 0 || signals.some(({ kind }) => kind === "dormant_hot")) return null;
   const domains = [domain];
   const measures = ["actors", "requests", "likelyWrites"] as const;
-  const days = (await reader.aggregate({ filter: { domains }, by: ["dayMs"], measures, orderBy: { key: "dayMs" } }))
-    .filter(({ requests }) => requests > 0)
+  const days = (await reader.aggregate({ filter: { domains }, by: ["dayMs", "domain"], measures, orderBy: { key: "dayMs" } }))
+    .filter((day) => wentTo(domain)(day) && day.requests > 0)
     .map((day) => ({ ...day, fleetActors: fleet.get(day.dayMs) ?? 1 }));
 
   const toMs = startOfEvidence(signals);
@@ -94,7 +100,10 @@ async function denyEntries(reader: TrafficReader, domain: string, signals: Alert
   const isHere = (resource: string) => domainOf(normaliseHost(resource.replace(/[/?].*/s, ""))) === domain;
   const resources = distinct(signals.flatMap((signal) => signal.resources)).filter(isHere);
   const filter = { domains: [domain], resources, fromMs: startOfEvidence(signals) };
-  const events = groupBy(resources.length > 0 ? await scanAll(reader, filter) : [], ({ resource }) => resource);
+  const events = groupBy(
+    resources.length > 0 ? (await scanAll(reader, filter)).filter(wentTo(domain)) : [],
+    ({ resource }) => resource,
+  );
   const rules = resources.map((resource) => ({ resource, ...resourceRules(resource, events.get(resource) ?? []) }));
   return {
     deny: distinct(rules.flatMap(({ entries }) => entries)).sort(),
