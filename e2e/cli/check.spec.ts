@@ -16,7 +16,19 @@ test("check exits with 3 and lists the open alerts that a severity and a run sel
   expect(JSON.parse((await egresscope.attempt(["check", "--json"])).stdout)).toMatchObject([{ id, state: "new" }]);
   expect(await egresscope.attempt(["check", "--severity", "critical"])).toMatchObject({ code: 0, stdout: "" });
   expect(await egresscope.attempt(["check", "--run", "innocent"])).toMatchObject({ code: 0, stdout: "", stderr: "" });
-  expect((await egresscope.run(["check", "--run", "mistyped"])).stderr).toContain("No events of mistyped are stored");
+  expect(await egresscope.attempt(["check", "--run", "mistyped"])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("No log or manifest names the run mistyped"),
+  });
+
+  await egresscope.run(["alerts", "set", id, "incident", "--note", "They shared answers"]);
+  expect((await egresscope.attempt(["check", "--run", "run-2"])).code).toBe(3);
+  await egresscope.run(["check", "--run", "run-2", "--no-incidents"]);
+  expect((await egresscope.attempt(["alerts", "set", id, "done"])).code).toBe(2);
+  expect(await egresscope.attempt(["alerts", "set", "none", "closed"])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("no alert none"),
+  });
 });
 
 test("check does not pass on a mistyped path or severity", async ({ egresscope }) => {

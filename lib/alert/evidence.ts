@@ -96,5 +96,5 @@ export function withTotals(sentence: string, totals: EvidenceTotals | null): str
     writes === null ? "writes unknown" : counted(writes, "write"),
     ...(contaminated ? [`${formatExact(contaminated)} contaminated`] : []),
   ];
-  return `${totals.isPartial ? "At least" : "In all"} ${figures.join(", ")}. ${sentence}`;
+  return `${totals.isPartial ? "At least" : "So far"} ${figures.join(", ")}. ${sentence}`;
 }
