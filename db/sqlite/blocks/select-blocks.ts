@@ -49,7 +49,9 @@ export const trafficBlocks: Coverage = {
     destinations: "destination_ids",
   }),
   declines(connection, { filter, by }) {
-    if (by.includes("actor") ? by.includes("destination") : by.includes("run") || by.includes("task")) return true;
+    // A block's rows are told apart by one key, and what a whole block does not agree in must follow from that.
+    const needsActor = by.some((dimension) => dimension in RUN_DIMENSIONS && !(dimension in BLOCK_DIMENSIONS));
+    if (by.includes("actor") ? by.includes("destination") : needsActor) return true;
     const [first, last] = dayRange(filter);
     // Blocks lag until the next refresh, so a period with only changed days, such as one that is being reconciled, needs the daily traffic.
     if (!connection.value("SELECT 1 FROM days WHERE day BETWEEN ? AND ? AND NOT outdated", [first, last])) return true;

@@ -17,6 +17,7 @@ import {
   eventRows,
   type Grouping,
   isDaily,
+  RUN_DIMENSIONS,
   type Table,
   TOTALS,
   writtenEvents,
@@ -155,7 +156,7 @@ function distinctSenders({ joins }: Table, { from, where }: Rows): Rows {
 }
 
 const REPEATS = {
-  dimensions: { destination: "t.destination_id", actor: "t.actor_id", run: "a.run", task: "a.task", eval: "a.eval" },
+  dimensions: { destination: "t.destination_id", actor: "t.actor_id", ...RUN_DIMENSIONS },
   joins: ACTOR_JOIN,
 };
 
