@@ -8,8 +8,9 @@ import { say } from "./command";
 const OUTCOMES = ["stored", "merged", "skipped", "duplicate", "rejected"] as const;
 
 function describeRemark(path: string, { type, reason, count, line, text }: Remark): string {
-  if (type === "warning") return `  warning: ${reason}`;
   const first = `${count > 1 ? "first at " : ""}${path}:${line}`;
+  if (type === "warning")
+    return `  warning: ${reason}${line === null ? "" : ` (${count > 1 ? `${counted(count, "line")}, ` : ""}${first})`}`;
   return `  ${count.toLocaleString("en-US")} ${type}: ${reason} (${first})${type === "rejected" && text ? `\n    ${printable(text)}` : ""}`;
 }
 

@@ -6,7 +6,15 @@ import { SECOND_MS } from "../lib/time/periods";
 
 const INTERVAL_MS = 5 * SECOND_MS;
 
-export type ReportState = (state: WorkerStatus["state"]) => void;
+/** What a running worker cannot read. */
+export interface Trouble {
+  /** A path that it was told to follow is gone, and not only a file that it found there. */
+  isMissing: boolean;
+  message: string;
+}
+
+/** `trouble` stands until it is given again. */
+export type ReportState = (state: WorkerStatus["state"], trouble?: Trouble | null) => void;
 
 /** Keeps this process listed as a worker while the work lasts, and records how it ended. */
 export async function withHeartbeat<Result>(
@@ -22,6 +30,7 @@ export async function withHeartbeat<Result>(
     startedMs: Date.now(),
   };
   let current = status;
+  let lastTrouble: Trouble | null = null;
   let pending: Promise<void> | null = null;
   // A store that takes no heartbeat takes no batch either, and the work reports that.
   const beat = () => store.heartbeat({ ...current, heartbeatMs: Date.now() }).catch(() => {});
@@ -33,8 +42,9 @@ export async function withHeartbeat<Result>(
 
   await beat();
   try {
-    const result = await work((state) => {
-      current = { ...status, state };
+    const result = await work((state, trouble = lastTrouble) => {
+      lastTrouble = trouble;
+      current = { ...status, state: trouble?.isMissing ? "waiting" : state, error: trouble?.message ?? null };
     });
     current = { ...status, state: "stopped" };
     return result;

@@ -17,7 +17,7 @@ import { type Workspace, withLatestSettings } from "../db/workspace";
 import { messageOf } from "../lib/errors";
 import { Normaliser } from "../lib/event/normalise";
 import type { EventStore } from "../lib/store/event-store";
-import { addCounts, type RecordCounts } from "../lib/store/ledger";
+import { addCounts, noCounts, type RecordCounts } from "../lib/store/ledger";
 import { HOUR_MS, SECOND_MS } from "../lib/time/periods";
 import { type AlertChanges, alertChangesBy } from "../usecases/alerts/alert-changes";
 import { deliverOutbox } from "../usecases/notify/deliver";
@@ -144,7 +144,7 @@ export class Pipeline {
       try {
         while (!stop?.aborted) {
           await this.#withLock(cycle);
-          reportState("following");
+          reportState("following", current.follower.trouble(Date.now()));
           // A slow receiver must not hold up the reading.
           sending ??= this.#notify()
             .catch((error: unknown) => say(`Cannot send notifications: ${messageOf(error)}`))
@@ -250,10 +250,17 @@ export async function storeArrivals(
   }
 }
 
-async function storeBatch(store: EventStore, batch: ReadBatch, { remove, add, counts }: Change): Promise<RecordCounts> {
-  const { runs, segment, remarks, outgrown } = batch;
+async function storeBatch(store: EventStore, batch: ReadBatch, change: Change | null): Promise<RecordCounts> {
+  const { runs, segment, remarks, supersedes } = batch;
+  if (!change) return { ...noCounts(), records: segment.counts.records, duplicate: segment.counts.records };
+  const { remove, add, counts } = change;
+  const provisional =
+    segment.provisional &&
+    add
+      .filter(({ connection, sourceFile }) => connection === null && sourceFile === segment.path)
+      .map(({ timeMs, fingerprint }) => ({ timeMs, fingerprint }));
   if (runs.length > 0) await store.saveRuns(runs);
-  const read = { segment: { ...segment, counts }, remarks, supersedes: outgrown?.id ?? null };
+  const read = { segment: { ...segment, counts, provisional }, remarks, supersedes: supersedes?.id ?? null };
   const { duplicates } = await store.write({ remove, add, read });
   return { ...counts, stored: counts.stored - duplicates, duplicate: counts.duplicate + duplicates };
 }

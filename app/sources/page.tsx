@@ -116,6 +116,7 @@ export default storePage(async ({ searchParams }: PageProps) => {
       <Card
         flush
         title="Rejected, skipped and lost"
+        description="Records that gave no event, and warnings about those that did."
         actions={<ExportLink what="these reasons" href={exportHref("remarks")} />}
         footer={cutNote(remarks.length, "reason")}
       >

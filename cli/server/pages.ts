@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { createServer } from "node:http";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { InputError } from "../../lib/errors";
@@ -24,8 +24,6 @@ export async function loadPages({ db, config, url, key }: PagesOptions) {
     EGRESSCOPE_DB: databasePath({ db }),
     ...(config && { EGRESSCOPE_CONFIG: config }),
     EGRESSCOPE_GATE_KEY: key,
-    // Otherwise Next sends its requests to itself to whichever host the client named.
-    __NEXT_PRIVATE_ORIGIN: url,
   });
 
   const { default: next } = await import("next");
@@ -33,5 +31,10 @@ export async function loadPages({ db, config, url, key }: PagesOptions) {
   // Next hooks WebSocket upgrades on the server that it is given, past the gate. This one never listens.
   const app = next({ dir, dev: false, hostname, port: Number(port), httpServer: createServer() });
   await app.prepare();
-  return app.getRequestHandler();
+  const handle = app.getRequestHandler();
+  return (request: IncomingMessage, response: ServerResponse) => {
+    // Next sends some requests to itself at the address above, and would do so by the scheme that a reverse proxy names.
+    delete request.headers["x-forwarded-proto"];
+    return handle(request, response);
+  };
 }

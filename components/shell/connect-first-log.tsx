@@ -15,7 +15,7 @@ const STEPS = [
   },
   {
     title: "Let Squid log enough to show writes",
-    text: "A stock Squid drops query strings and upload sizes. Its logs work as they are, but these lines in squid.conf show far more. Then serve only the new file, or each request counts twice.",
+    text: "A stock Squid drops query strings and upload sizes. Its logs work as they are, but these lines in squid.conf show far more.",
     code: SQUID_LOGGING,
   },
   {

@@ -1,5 +1,5 @@
 import { formatExact } from "../../lib/format/numbers";
-import type { WorkerHealth } from "../../lib/health/health";
+import { isHeldUp, type WorkerHealth } from "../../lib/health/health";
 import { COUNT_NAMES, type FileAccount, type FileOrigin, type RecordCounts, type Remark } from "../../lib/store/ledger";
 import { Badge, type Tone } from "../ui/badge";
 import { LogText } from "../ui/log-text";
@@ -97,8 +97,7 @@ export function RemarksTable({ remarks }: { remarks: readonly (Remark & FileOrig
 }
 
 export function WorkersTable({ workers }: { workers: readonly WorkerHealth[] }) {
-  const toneOf = ({ state }: WorkerHealth): Tone =>
-    state === "stalled" || state === "failed" ? "danger" : state === "stopped" ? "neutral" : "ok";
+  const toneOf = (worker: WorkerHealth): Tone => (isHeldUp(worker) ? "danger" : worker.state === "stopped" ? "neutral" : "ok");
   return (
     <Table
       label="Workers"

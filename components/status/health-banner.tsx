@@ -3,6 +3,7 @@
 import { useEffect, useState } from "react";
 import type { Health } from "../../lib/health/health";
 import { SECOND_MS } from "../../lib/time/periods";
+import { Link } from "../ui/link";
 import { LogText } from "../ui/log-text";
 import { Notice } from "../ui/notice";
 
@@ -14,6 +15,7 @@ interface Trouble {
 }
 
 const HEADLINES: Record<Exclude<Trouble["status"], "ok">, string> = {
+  degraded: "Part of the logs could not be read, so some traffic may be missing.",
   stalled: "Ingest has stalled, so new traffic and alerts may be missing.",
   unavailable: "The event store is not answering.",
   unreachable: "The server is not answering, so this page may be out of date.",
@@ -32,12 +34,17 @@ export function HealthBanner({ initial }: { initial: Health }) {
 
   if (status === "ok") return null;
   return (
-    <Notice tone="danger" title={HEADLINES[status]}>
+    <Notice tone={status === "degraded" ? "warn" : "danger"} title={HEADLINES[status]}>
       {problems.map((problem) => (
         <p key={problem}>
           <LogText maxLength={400}>{problem}</LogText>
         </p>
       ))}
+      {status === "degraded" && (
+        <Link href="/sources" className="link">
+          See what was not read, and why
+        </Link>
+      )}
     </Notice>
   );
 }

@@ -93,15 +93,16 @@ export async function readSegments(connection: Connection, head: string): Promis
 }
 
 export async function readFiles(connection: Connection): Promise<FileAccount[]> {
-  const rows = await connection.server.tuples<[string, string, string, number]>(
-    `SELECT source, path, format, max(ingested_ms), ${COUNT_NAMES.map((name) => `sum(${name})`).join(", ")}
+  const rows = await connection.server.tuples<[string, string, string, number, number]>(
+    `SELECT source, path, format, max(ingested_ms), max(if(rejected > 0, ingested_ms, 0)), ${COUNT_NAMES.map((name) => `sum(${name})`).join(", ")}
      FROM ${connection.table("segments")} FINAL WHERE withdrawn = 0 GROUP BY source, path, format ORDER BY source, path, format`,
   );
-  return rows.map(([source, path, format, lastIngestedMs, ...counts]) => ({
+  return rows.map(([source, path, format, lastIngestedMs, lastRejectedMs, ...counts]) => ({
     source,
     path,
     format,
     lastIngestedMs,
+    lastRejectedMs: lastRejectedMs || null,
     counts: countsOf(counts),
   }));
 }

@@ -249,5 +249,6 @@ UPDATE `outbox` SET (`cancelled_ms`, `cancelled_by`) = (
 
 
 -- The ledger
+CREATE INDEX `segments_with_rejections` ON `segments` (`file_id`,`ingested_ms`) WHERE rejected > 0;
 
 

@@ -1,3 +1,4 @@
+import { sql } from "drizzle-orm";
 import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 
 const counts = () => ({
@@ -35,7 +36,10 @@ export const segments = sqliteTable(
     provisional: text("provisional"),
     ...counts(),
   },
-  (table) => [primaryKey({ columns: [table.head, table.endByte, table.id] })],
+  (table) => [
+    primaryKey({ columns: [table.head, table.endByte, table.id] }),
+    index("segments_with_rejections").on(table.fileId, table.ingestedMs).where(sql`rejected > 0`),
+  ],
 );
 
 export const remarks = sqliteTable(

@@ -23,7 +23,7 @@ export function hasSegment(connection: Connection, { head, endByte, id }: Segmen
 
 export function recordSegment(connection: Connection, read: NonNullable<Batch["read"]>, duplicates: number): void {
   const { counts, provisional, ...segment } = read.segment;
-  if (read.supersedes !== null) withdrawSegment(connection, segment.head, read.supersedes);
+  const isReadAgain = read.supersedes !== null && withdrawSegment(connection, segment.head, read.supersedes);
 
   const values = { ...segment, ...counts, stored: counts.stored - duplicates, duplicate: counts.duplicate + duplicates };
   const fileId = connection.value<number>(
@@ -37,7 +37,8 @@ export function recordSegment(connection: Connection, read: NonNullable<Batch["r
      VALUES (:head, :endByte, :id, :fileId, :startByte, :lines, :provisional, ${COUNT_VALUES}, :ingestedMs)`,
     { ...values, fileId, provisional: provisional && JSON.stringify(provisional) },
   );
-  for (const remark of read.remarks) {
+  // Only a provisional segment's remarks are kept apart. Those about the records of any other are still counted.
+  for (const remark of read.remarks.filter(({ type }) => !isReadAgain || type === "warning")) {
     const day = remark.type === "lost" ? dayOf(remark.timeMs ?? 0) : 0;
     connection.run(
       `INSERT INTO remarks VALUES (:fileId, :type, :reason, :day, :segmentId, :count, :line, :text, :timeMs)
@@ -47,15 +48,19 @@ export function recordSegment(connection: Connection, read: NonNullable<Batch["r
   }
 }
 
-function withdrawSegment(connection: Connection, head: string, id: string): void {
-  const [withdrawn] = connection.rows<RecordCounts & { fileId: number }>(
-    `DELETE FROM segments WHERE head = ? AND id = ? RETURNING file_id AS fileId, ${COUNTS}`,
+/** Says whether it was a segment of whole lines, which is withdrawn only when its file is read again in another time zone. */
+function withdrawSegment(connection: Connection, head: string, id: string): boolean {
+  const [withdrawn] = connection.rows<RecordCounts & { fileId: number; startByte: number; provisional: string | null }>(
+    `DELETE FROM segments WHERE head = ? AND id = ? RETURNING file_id AS fileId, start_byte AS startByte, provisional, ${COUNTS}`,
     [head, id],
   );
-  if (!withdrawn) return;
+  if (!withdrawn) return false;
   const subtractions = COUNT_NAMES.map((name) => `${name} = ${name} - :${name}`).join(", ");
   connection.run(`UPDATE files SET ${subtractions} WHERE id = :fileId`, { ...withdrawn });
   connection.run("DELETE FROM remarks WHERE file_id = ? AND segment_id = ?", [withdrawn.fileId, id]);
+  if (withdrawn.provisional !== null) return false;
+  if (withdrawn.startByte === 0) connection.run("DELETE FROM remarks WHERE file_id = ? AND type = 'warning'", [withdrawn.fileId]);
+  return true;
 }
 
 function nestCounts<Row extends RecordCounts>({ records, stored, merged, skipped, duplicate, rejected, ...rest }: Row) {
@@ -73,7 +78,9 @@ export function readSegments(connection: Connection, head: string): Segment[] {
 }
 
 export function readFiles(connection: Connection): FileAccount[] {
-  const sql = `SELECT source, path, format, ingested_ms AS lastIngestedMs, ${COUNTS} FROM files ORDER BY source, path, format`;
+  const sql = `SELECT source, path, format, ingested_ms AS lastIngestedMs, ${COUNTS},
+      (SELECT max(ingested_ms) FROM segments WHERE file_id = files.id AND rejected > 0) AS lastRejectedMs
+    FROM files ORDER BY source, path, format`;
   return connection.rows<Omit<FileAccount, "counts"> & RecordCounts>(sql).map(nestCounts);
 }
 

@@ -34,6 +34,7 @@ export function select(all, wanted) {
     listed(filter.methods, event.method) &&
     listed(filter.resources, event.resource) &&
     listed(filter.connections, event.connection) &&
+    listed(filter.fingerprints, event.fingerprint) &&
     (!filter.unattributed || event.run === null) &&
     (!filter.relayed || event.relayTarget !== null) &&
     (!filter.written || isWritten(event, all)) &&

@@ -118,6 +118,7 @@ const condition = fc.oneof(
   some("decisions", ["allowed", "denied"]),
   some("methods", ["GET", "PUT"]),
   some("resources", ["wiki.example/a", "mirror.example/b?x=é"]),
+  some("fingerprints", [1, 2, 3, 5, 8]),
   some("connections", [7, 2 ** 52 + 1]),
   { weight: 3, arbitrary: fc.constantFrom({ scope: "all" }, { scope: "with_internal" }, { written: true }) },
   fc.constantFrom({ unattributed: true }, { relayed: true }, { domains: [] }, { destinations: [] }),

@@ -43,12 +43,14 @@ describe.each([
   );
 });
 
-it("reads what the zstd program wrote", async () => {
+it("reads what the zstd program wrote, and verifies its checksum", async () => {
   const bytes = Buffer.from(
     "KLUv/QRozQIAcgUPELDrP0/XmCREkoSkJDUGuhLm5eTj4uG/3+eNi4mHhYNvu06blpKOioa+bps1hQwR7oLkGB71EDlMPG2xKKgR8PT9N/DlEBJhRZgPO528hdVqWaFAqgIcyiga",
     "base64",
   );
   expect((await decode(bytes, 7)).text).toBe(numbered(40));
+  bytes[bytes.length - 1] ^= 1;
+  await expect(decode(bytes)).rejects.toThrow("incorrect data check");
 });
 
 it.each([TEXT, '{"a":1}\n{"a":2}\n', '{"log":"a line\\n"}\n', '[2026-03-02T10:00:00Z] "GET\n', '{"cut":[\n{"a":2}\n', ""])(

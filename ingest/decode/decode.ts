@@ -85,12 +85,12 @@ export async function openText(bytes: Bytes): Promise<Text> {
   return { ...lines, wasCompressed: compression !== null };
 }
 
-/** Ends the stream at damage, with a warning in place of the error. */
+/** Ends the stream at damage that leaves the text before it sound, with a warning in place of the error. */
 async function* untilDamage(bytes: Bytes, warn: (message: string) => void): Bytes {
   try {
     yield* bytes;
   } catch (error) {
-    if (!(error instanceof DamagedArchiveError)) throw error;
+    if (!(error instanceof DamagedArchiveError && error.isTextSound)) throw error;
     warn(`${error.message}: its first records were read, and the rest are missing`);
   }
 }

@@ -1,36 +1,45 @@
 import { createGunzip, createInflateRaw } from "node:zlib";
-import { Decompress } from "fzstd";
 import { InputError, messageOf } from "../../lib/errors";
-import { FREE_EXPANSION_BYTES, MAX_EXPANSION_RATIO, MAX_ZSTD_WINDOW_BYTES } from "./limits";
+import { FREE_EXPANSION_BYTES, MAX_EXPANSION_RATIO } from "./limits";
 import type { Bytes } from "./peek";
+import { startsAsZstd, zstdFeeder } from "./zstd";
 
 export type Compression = "gzip" | "zstd" | "deflate";
 
 /** The archive ends early or is corrupt. What could be read has been yielded. */
-export class DamagedArchiveError extends InputError {}
+export class DamagedArchiveError extends InputError {
+  constructor(
+    message: string,
+    /** What was yielded is the true text, as far as it goes. Corruption garbles text long before a checksum shows it. */
+    readonly isTextSound: boolean,
+  ) {
+    super(message);
+  }
+}
+
+/** zlib's words for bytes after a whole member that start no other. */
+const TRAILING_BYTES = /^(?:incorrect header check|unknown compression method)$/;
 
 /** Input is fed in slices this small, which bounds the output that is held at once. */
 const SLICE_BYTES = { gzip: 32 * 1024, deflate: 32 * 1024, zstd: 4 * 1024 };
-const ZSTD_MAGIC = 0xfd2fb528;
-const ZSTD_SKIPPABLE_MAGIC = 0x184d2a50;
 
 export function compressionOf(head: Buffer): Compression | null {
   if (head[0] === 0x1f && head[1] === 0x8b) return "gzip";
-  const magic = head.length < 4 ? 0 : head.readUInt32LE(0);
-  return magic === ZSTD_MAGIC || magic >>> 4 === ZSTD_SKIPPABLE_MAGIC >>> 4 ? "zstd" : null;
+  return startsAsZstd(head) ? "zstd" : null;
 }
 
 interface Decoder {
   /** Resolves once all output of this slice has been handed over. `null` ends the input. */
-  feed(slice: Buffer | null): Promise<void>;
+  feed(slice: Buffer | null): Promise<void> | void;
   close(): void;
 }
 
-/** Decompresses every member or frame. A truncated archive loses no output, and a corrupt one at most zlib's last chunk. */
+/** Decompresses every member or frame. A truncated archive gives all that can be decoded. */
 export async function* decompress(bytes: Bytes, compression: Compression, maxRatio = MAX_EXPANSION_RATIO): Bytes {
   const output: Buffer[] = [];
   let bytesIn = 0;
   let bytesOut = 0;
+  let lastBytes: Buffer = Buffer.alloc(0);
   const collect = (chunk: Buffer) => {
     bytesOut += chunk.length;
     if (bytesOut > FREE_EXPANSION_BYTES && bytesOut > bytesIn * maxRatio) {
@@ -38,17 +47,20 @@ export async function* decompress(bytes: Bytes, compression: Compression, maxRat
     }
     if (chunk.length > 0) output.push(chunk);
   };
-  const decoder = compression === "zstd" ? zstdDecoder(collect) : zlibDecoder(compression, collect);
+  const decoder: Decoder =
+    compression === "zstd" ? { feed: await zstdFeeder(collect), close() {} } : zlibDecoder(compression, collect);
 
   async function* feed(slice: Buffer | null): Bytes {
     bytesIn += slice?.length ?? 0;
+    if (slice) lastBytes = Buffer.concat([lastBytes, slice.subarray(-4)]).subarray(-4);
     try {
       await decoder.feed(slice);
     } catch (error) {
       if (error instanceof InputError) throw error;
       yield* output.splice(0);
-      const fault = slice === null ? "is truncated" : `is damaged (${messageOf(error)})`;
-      throw new DamagedArchiveError(`the ${compression} archive ${fault}`);
+      const isTruncated = slice === null && !(compression === "gzip" && looksFinished(lastBytes, bytesOut));
+      const fault = isTruncated ? "is truncated" : `is damaged (${messageOf(error)})`;
+      throw new DamagedArchiveError(`the ${compression} archive ${fault}`, isTruncated || TRAILING_BYTES.test(messageOf(error)));
     }
     yield* output.splice(0);
   }
@@ -62,6 +74,16 @@ export async function* decompress(bytes: Bytes, compression: Compression, maxRat
   } finally {
     decoder.close();
   }
+}
+
+/**
+ * Corruption can make zlib miss the end of the data, and report a truncation. But a finished gzip file ends with its text's length,
+ * and one that a crash left behind often ends with zeros, which decode as text that was never there.
+ */
+function looksFinished(lastBytes: Buffer, textBytes: number): boolean {
+  if (lastBytes.length < 4 || textBytes === 0) return false;
+  const statedBytes = lastBytes.readUInt32LE(0);
+  return statedBytes === 0 || Math.abs(statedBytes - (textBytes % 2 ** 32)) < Math.min(1024 * 1024, 1024 + textBytes / 2);
 }
 
 function zlibDecoder(compression: "gzip" | "deflate", collect: (chunk: Buffer) => void): Decoder {
@@ -92,20 +114,5 @@ function zlibDecoder(compression: "gzip" | "deflate", collect: (chunk: Buffer) =
       if (failure) throw failure;
     },
     close: () => stream.destroy(),
-  };
-}
-
-function zstdDecoder(collect: (chunk: Buffer) => void): Decoder {
-  const stream = new Decompress((chunk) => {
-    // fzstd has no such limit. It has reserved the window that the frame asks for, and touches it only after this call.
-    const windowBytes = (stream as unknown as { s?: { w?: Uint8Array } }).s?.w?.length ?? 0;
-    if (windowBytes > MAX_ZSTD_WINDOW_BYTES) {
-      throw new InputError("the zstd archive needs a window of more than 128 MB; unpack it yourself to read it");
-    }
-    collect(Buffer.from(chunk));
-  });
-  return {
-    feed: async (slice) => stream.push(slice ? new Uint8Array(slice) : new Uint8Array(0), slice === null),
-    close() {},
   };
 }

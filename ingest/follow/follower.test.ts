@@ -1,4 +1,4 @@
-import { appendFileSync, copyFileSync, readFileSync, renameSync, rmSync, truncateSync } from "node:fs";
+import { appendFileSync, copyFileSync, mkdirSync, readFileSync, renameSync, rmSync, truncateSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
@@ -21,6 +21,7 @@ function setUp(watched) {
     append: (text, path = log) => appendFileSync(path, text),
     // An archive is read once it has been left alone for a moment.
     poll: (laterMs = 3000) => storeArrivals(logs.workspace, follower.poll(Date.now() + laterMs)),
+    trouble: (laterMs) => follower.trouble(Date.now() + laterMs),
     async restart() {
       await follower.close();
       follower = open();
@@ -131,4 +132,31 @@ test("a watched folder's new files are read, and an unreadable one is on record 
   await poll();
   expect(await seconds()).toEqual([0, 1]);
   expect(await workspace.store.remarks(["warning"])).toEqual([]);
+});
+
+test("400 logs are all read while they grow, and through a rotation", async () => {
+  const { write, append, poll, events } = setUp("folder");
+  const logs = upTo(400).map((index) => write(`host-${index}.log`, squidLine(index)));
+  await poll(0);
+  expect(await events()).toHaveLength(400);
+  for (const [index, log] of logs.entries()) {
+    append(squidLine(400 + index) + squidLine(800 + index).slice(0, 50), log);
+    if (index % 50 === 0) renameSync(log, `${log}.1`);
+  }
+  await poll(0);
+  expect(await events()).toHaveLength(800);
+});
+
+test.each(["file", "folder"])("a watched %s that vanishes is reported until it is back", async (watched) => {
+  const { folder, append, poll, trouble, workspace } = setUp(watched);
+  append(squidLine(0));
+  await poll(0);
+  rmSync(folder, { recursive: true });
+  await poll(0);
+  expect(trouble(0)?.isMissing).not.toBe(true);
+  expect(trouble(10_000)).toEqual({ isMissing: true, message: expect.stringContaining("no such file or folder") });
+  mkdirSync(folder);
+  append(squidLine(1));
+  await poll(0);
+  expect([trouble(10_000), await workspace.store.remarks(["warning"])]).toEqual([null, []]);
 });

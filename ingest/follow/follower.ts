@@ -1,5 +1,7 @@
 import type { Stats } from "node:fs";
+import { counted } from "../../lib/text/printable";
 import { SECOND_MS } from "../../lib/time/periods";
+import type { Trouble } from "../heartbeat";
 import { type Arrival, FileAccountant, type FileReport } from "../read/file-account";
 import { causeOf, type Input, listInputs } from "../read/inputs";
 import type { ReadContext } from "../read/read-context";
@@ -14,11 +16,15 @@ import { noteUnreadable } from "./unreadable";
 const QUIET_MS = 30 * SECOND_MS;
 /** An archive that changed more recently than this is probably still being written. */
 const ARCHIVE_QUIET_MS = 2 * SECOND_MS;
-const MAX_OPEN_FILES = 256;
+/** Further files are opened for each poll, since a process has only so many descriptors. */
+const MAX_HELD_FILES = 256;
+/** A path that has been gone for longer than this is not just being rotated. */
+const MISSING_MS = 3 * SECOND_MS;
 
 interface OpenFile {
   input: Input;
   tail: Tail;
+  isHeld: boolean;
   account: FileAccountant;
 }
 
@@ -34,6 +40,11 @@ export class Follower {
   #finished = new Map<string, string>();
   /** By path, the file that it last named, or the error that it last gave. */
   #occupants = new Map<string, string>();
+  /** Why files cannot be read, by absolute path. */
+  readonly #unreadable = new Map<string, string>();
+  /** Since when watched paths have been gone or closed to this user. */
+  #missing = new Map<string, { sinceMs: number; cause: string }>();
+  #held = 0;
 
   constructor(
     private readonly context: ReadContext,
@@ -51,6 +62,8 @@ export class Follower {
     this.#occupants = new Map(inputs.map(({ path, stats, error }) => [path, stats ? identityOf(stats) : (error ?? "")]));
     this.#finished = new Map([...this.#finished].filter(([identity]) => listed.has(identity)));
 
+    await this.#noteMissing(inputs, nowMs);
+
     const whole: Input[] = [];
     const growing: Input[] = [];
     for (const input of inputs) {
@@ -67,6 +80,32 @@ export class Follower {
     for (const input of growing) yield* this.#start(input, nowMs);
   }
 
+  /** What keeps logs from being read, for the worker's heartbeat. */
+  trouble(nowMs: number): Trouble | null {
+    const missing = [...this.#missing].filter(([, { sinceMs }]) => nowMs - sinceMs >= MISSING_MS);
+    const faults = missing.length > 0 ? missing.map(([path, { cause }]) => [path, cause]) : [...this.#unreadable];
+    const [[path, cause] = []] = faults;
+    if (cause === undefined) return null;
+    const others = faults.length > 1 ? ` and ${counted(faults.length - 1, "other path")}` : "";
+    return { isMissing: missing.length > 0, message: `It cannot read ${path}${others}: ${cause.split(/\. |\n/)[0]}.` };
+  }
+
+  async #noteMissing(inputs: Input[], nowMs: number): Promise<void> {
+    const gone = inputs.filter(({ path, error }) => error && this.paths.includes(path));
+    for (const { path, error = "" } of gone.filter(({ path }) => !this.#missing.has(path))) {
+      this.#missing.set(path, { sinceMs: nowMs, cause: error });
+    }
+    this.#missing = new Map([...this.#missing].filter(([path]) => gone.some((input) => input.path === path)));
+    const listed = new Set(inputs.map(({ absolutePath }) => absolutePath));
+    for (const path of this.#unreadable.keys()) if (!listed.has(path)) await this.#note(path, null);
+  }
+
+  #note(absolutePath: string, cause: string | null): Promise<void> {
+    if (cause === null) this.#unreadable.delete(absolutePath);
+    else this.#unreadable.set(absolutePath, cause);
+    return noteUnreadable(this.context.store, absolutePath, cause);
+  }
+
   async *#readWhole(inputs: Input[]): Arrivals {
     const reports: FileReport[] = [];
     const onFile = (report: FileReport) => {
@@ -76,7 +115,7 @@ export class Follower {
     yield* readInputs(this.context, inputs, { ...this.options, onFile });
     for (const [index, { absolutePath, stats }] of inputs.entries()) {
       if (stats) this.#finished.set(identityOf(stats), versionOf(stats));
-      await noteUnreadable(this.context.store, absolutePath, (reports[index] as FileReport).error);
+      await this.#note(absolutePath, (reports[index] as FileReport).error);
     }
   }
 
@@ -94,33 +133,36 @@ export class Follower {
       return yield* this.#readWhole([{ ...input, error: causeOf(error) }]);
     }
     const stats = tail.stats();
-    if (!tail.isPlainText() || this.#open.size >= MAX_OPEN_FILES || this.#open.has(identityOf(stats))) {
+    if (!tail.isPlainText() || this.#open.has(identityOf(stats))) {
       tail.close();
       if (nowMs - stats.mtimeMs > ARCHIVE_QUIET_MS) yield* this.#readWhole([input]);
       return;
     }
-    const steps = readLog({ ...this.options, path: input.absolutePath }, tail.chunks(), [], this.context);
-    const file = { input, tail, account: new FileAccountant(input.path, steps) };
+    const steps = readLog({ ...this.options, path: input.absolutePath, isFollowed: true }, tail.chunks(), [], this.context);
+    const file = { input, tail, isHeld: this.#held < MAX_HELD_FILES, account: new FileAccountant(input.path, steps) };
+    if (file.isHeld) this.#held++;
     this.#open.set(identityOf(stats), file);
     yield* this.#advance(identityOf(stats), file, nowMs);
   }
 
-  async *#advance(identity: string, { input, tail, account }: OpenFile, nowMs: number): Arrivals {
+  async *#advance(identity: string, { input, tail, isHeld, account }: OpenFile, nowMs: number): Arrivals {
+    tail.reopen();
     const stats = tail.stats();
     // Renaming sets the change time, so a rotated file stays open for the lines that its writer still adds.
     if (nowMs - Math.max(stats.mtimeMs, stats.ctimeMs) > QUIET_MS) tail.finish();
     const wasRecognised = account.format !== null;
     yield* account.arrivals(this.options.stop);
-    if (!wasRecognised && account.format !== null) await noteUnreadable(this.context.store, input.absolutePath, null);
+    if (!wasRecognised && account.format !== null) await this.#note(input.absolutePath, null);
+    if (account.hasEnded || !isHeld) tail.close();
     if (!account.hasEnded) return;
-    tail.close();
+    if (isHeld) this.#held--;
     this.#open.delete(identity);
-    if (tail.wasTruncated) return;
+    if (tail.isLost) return;
     this.#finished.set(identity, versionOf(stats));
     const report = account.report();
     if (report.error === null) return;
     this.options.onFile?.(report);
-    await noteUnreadable(this.context.store, input.absolutePath, report.error);
+    await this.#note(input.absolutePath, report.error);
   }
 
   async close(): Promise<void> {

@@ -1,4 +1,4 @@
-import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { closeSync, fstatSync, openSync, readSync, type Stats } from "node:fs";
 import { isPlainText } from "../decode/decode";
 import { type Chunks, PAUSE } from "../read/whole-lines";
 
@@ -8,30 +8,45 @@ const SNIFF_BYTES = 64 * 1024;
 const CHECKED_BYTES = 256;
 const BOM = Buffer.from([0xef, 0xbb, 0xbf]);
 
-/** An open file that is read as it grows. It stays the same file when it is renamed or deleted. */
+/** A file that is read as it grows. */
 export class Tail {
-  readonly #descriptor: number;
+  #descriptor: number | null;
+  #stats: Stats;
   #offset = 0;
   #lastRead: Buffer = Buffer.alloc(0);
   #isFinishing = false;
-  /** The file was emptied, and perhaps filled again, under the reader. */
-  wasTruncated = false;
+  /** The text that was being read is gone: the file was emptied, or replaced while it was not held open. */
+  isLost = false;
 
-  constructor(path: string) {
+  constructor(private readonly path: string) {
     this.#descriptor = openSync(path, "r");
+    this.#stats = fstatSync(this.#descriptor);
+  }
+
+  /** Opens the file again after `close`. While it is open, it stays the same file when it is renamed or deleted. */
+  reopen(): void {
+    try {
+      this.#descriptor ??= openSync(this.path, "r");
+      const { dev, ino } = fstatSync(this.#descriptor);
+      this.isLost ||= dev !== this.#stats.dev || ino !== this.#stats.ino;
+    } catch {
+      this.isLost = true;
+    }
   }
 
   #read(position: number, length: number): Buffer {
-    const buffer = Buffer.allocUnsafe(length);
-    return buffer.subarray(0, readSync(this.#descriptor, buffer, 0, length, position));
+    if (this.#descriptor === null || this.isLost) return Buffer.alloc(0);
+    const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(length, this.stats().size - position)));
+    return buffer.subarray(0, readSync(this.#descriptor, buffer, 0, buffer.length, position));
   }
 
   isPlainText(): boolean {
     return isPlainText(this.#read(0, SNIFF_BYTES));
   }
 
-  stats() {
-    return fstatSync(this.#descriptor);
+  stats(): Stats {
+    if (this.#descriptor !== null && !this.isLost) this.#stats = fstatSync(this.#descriptor);
+    return this.#stats;
   }
 
   /** Makes `chunks` end, rather than pause, at the file's end. */
@@ -43,12 +58,12 @@ export class Tail {
     for (;;) {
       const overlap = this.#lastRead.length;
       const bytes = this.#read(this.#offset - overlap, overlap + READ_BYTES);
-      if (!bytes.subarray(0, overlap).equals(this.#lastRead)) {
-        this.wasTruncated = true;
+      if (this.isLost || !bytes.subarray(0, overlap).equals(this.#lastRead)) {
+        this.isLost = true;
         // An error, unlike an end, drops a half-read line, which the rotated copy has whole.
-        throw new Error("the file was truncated");
+        throw new Error("the file was truncated or replaced");
       }
-      const fresh = Buffer.from(bytes.subarray(overlap));
+      const fresh = bytes.subarray(overlap);
       const skipped = this.#offset === 0 && fresh.subarray(0, BOM.length).equals(BOM) ? BOM.length : 0;
       this.#offset += fresh.length;
       this.#lastRead = Buffer.from(bytes.subarray(-CHECKED_BYTES));
@@ -60,6 +75,7 @@ export class Tail {
   }
 
   close(): void {
-    closeSync(this.#descriptor);
+    if (this.#descriptor !== null) closeSync(this.#descriptor);
+    this.#descriptor = null;
   }
 }

@@ -1,6 +1,7 @@
 import type { Layer } from "../../lib/event/event";
 import type { LogRecord } from "../../lib/event/log-record";
 import type { Settings } from "../../lib/settings/settings";
+import type { Zone } from "./shared/zone";
 
 /** Where a parser puts what it finds. Headers, blank lines and chatter go nowhere; every record goes to one of the first three. */
 export interface RecordSink {
@@ -15,8 +16,9 @@ export interface RecordSink {
 
 export interface ParserOptions {
   squidLogformat?: string;
-  /** The IANA zone of timestamps that carry no offset. */
-  timezone?: string;
+  zone: Zone;
+  /** Says what is doubtful about the current record, which is stored all the same. Messages are counted. */
+  warn(message: string): void;
   settings: Settings;
   /** Takes a normalised host. */
   isInternal(host: string): boolean;

@@ -6,6 +6,7 @@ import type { Normaliser, Origin } from "../../lib/event/normalise";
 import type { RunInfo } from "../../lib/run/run";
 import { noCounts, type RecordCounts, type Remark } from "../../lib/store/ledger";
 import { shorten } from "../../lib/text/printable";
+import { DAY_MS, HOUR_MS, SECOND_MS } from "../../lib/time/periods";
 import { MAX_RECORD_BYTES } from "../decode/limits";
 import type { Unwrapper } from "../decode/wrappers";
 import type { LineParser, RecordSink } from "../parsers/format";
@@ -28,6 +29,20 @@ const BOM = "\ufeff";
 const EXAMPLE_LENGTH = 300;
 const NOWHERE: RecordSink = { record() {}, skip() {}, reject() {}, lost() {} };
 
+/** More than any link carries in a second. */
+const MAX_BYTES_PER_SECOND = 1e12;
+
+/** Such an event is stored, since the request was made all the same, and the file's account says what is wrong with it. */
+const IMPOSSIBLE: [message: string, test: (event: EgressEvent) => boolean][] = [
+  ["a time lies in the future, so a clock or the zone is wrong", ({ timeMs }) => timeMs > Date.now() + HOUR_MS],
+  ["a duration is longer than a year, so its unit may be wrong", ({ durationMs }) => (durationMs ?? 0) > 365 * DAY_MS],
+  [
+    "a size is more than any network could have carried in that time",
+    ({ bytesSent, bytesReceived, durationMs }) =>
+      Math.max(bytesSent ?? 0, bytesReceived ?? 0) > MAX_BYTES_PER_SECOND * (1 + (durationMs ?? HOUR_MS) / SECOND_MS),
+  ],
+];
+
 /** Redacts more than it keeps, so that the cut cannot leave half a secret unrecognised. */
 export function exampleOf(line: string): string {
   return shorten(redactText(line.slice(0, EXAMPLE_LENGTH * 4)), EXAMPLE_LENGTH);
@@ -45,6 +60,7 @@ export class LineReader implements RecordSink {
   linesRead = 0;
   readonly #fingerprints = new Fingerprints();
   readonly #normalise: ReturnType<Normaliser["forFile"]>;
+  readonly #doubts = new Set<string>();
   #batch = emptyBatch();
   #line = "";
   #lineNumber = 0;
@@ -85,6 +101,11 @@ export class LineReader implements RecordSink {
     this.#batch.remarks.add({ type: "warning", reason: message, count: 1, line: null, timeMs: null }, () => null);
   }
 
+  /** Takes a parser's warning about the current line. */
+  doubt(message: string): void {
+    this.#doubts.add(message);
+  }
+
   /** Hands over what was read since the last call. */
   take(): Parsed {
     const { events, joinable, runs, counts, remarks } = this.#batch;
@@ -112,6 +133,11 @@ export class LineReader implements RecordSink {
     } catch {
       sink.reject("the parser could not make sense of the line");
     }
+    if (this.#doubts.size === 0) return;
+    for (const reason of sink === this ? this.#doubts : []) {
+      this.#batch.remarks.add({ type: "warning", reason, count: 1, line: this.#lineNumber, timeMs: null }, () => null);
+    }
+    this.#doubts.clear();
   }
 
   record(record: LogRecord): void {
@@ -125,6 +151,7 @@ export class LineReader implements RecordSink {
       this.#refuse(event.refused, event.reason);
       return;
     }
+    for (const [message, isImpossible] of IMPOSSIBLE) if (isImpossible(event)) this.doubt(message);
     const batch = this.#batch;
     batch.counts.records++;
     this.#latestTimeMs = event.timeMs;

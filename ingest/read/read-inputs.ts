@@ -4,6 +4,7 @@ import { sumOf } from "../../lib/collections";
 import { InputError } from "../../lib/errors";
 import { SECOND_MS } from "../../lib/time/periods";
 import { decodeLog } from "../decode/decode";
+import { verified } from "../decode/verify-archive";
 import { type Arrival, FileAccountant, type FileReport } from "./file-account";
 import { type Input, STANDARD_INPUT } from "./inputs";
 import type { ReadContext } from "./read-context";
@@ -48,15 +49,22 @@ export async function* readInputs(
 }
 
 async function* readInput(
-  { error }: Input,
+  { stats, error }: Input,
   job: ReadJob,
   context: ReadContext,
   showProgress: (fileBytes: number) => void,
 ): AsyncGenerator<ReadStep> {
   if (error) throw new InputError(error);
   const warnings: string[] = [];
-  const file = job.path === STANDARD_INPUT ? null : createReadStream(job.path, { highWaterMark: READ_BYTES });
-  const text = decodeLog(file ?? process.stdin, (message) => warnings.push(message));
+  const open = () => createReadStream(job.path, { highWaterMark: READ_BYTES });
+  let file = job.path === STANDARD_INPUT ? null : open();
+  const reopen = () => {
+    file = open();
+    return file;
+  };
+  const text = decodeLog(verified(file ?? process.stdin, stats?.isFile() ? reopen : undefined), (message) =>
+    warnings.push(message),
+  );
   try {
     for await (const step of readLog(job, file ? text : withPauses(text), warnings, context)) {
       yield step;

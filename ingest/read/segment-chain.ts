@@ -5,7 +5,14 @@ import type { TextQueue } from "./text-queue";
 
 const LINE_ENDINGS: (number | undefined)[] = [0x0a, 0x0d, undefined];
 
-/** Follows a file's text through the ledger. A segment's id is a digest of all text up to its end, so a match is exact. */
+/** What a segment was read as, where the same text can be read in several ways. Its id holds this after the digest. */
+export type Reading = Partial<Record<"run" | "source" | "zone", string>>;
+
+export function readingOf({ id }: Segment): Reading {
+  return Object.fromEntries(new URLSearchParams(id.split("?")[1]));
+}
+
+/** Follows a file's text through the ledger. A segment's id starts with a digest of all text up to its end, so a match is exact. */
 export class SegmentChain {
   #digest = createHash("sha1");
   readonly #byStart: Map<number, Segment[]>;
@@ -18,7 +25,7 @@ export class SegmentChain {
     private readonly queue: TextQueue,
   ) {
     this.#digest.update(head);
-    const longestFirst = stored.filter(({ startByte, endByte }) => endByte > startByte).sort((a, b) => b.endByte - a.endByte);
+    const longestFirst = stored.toSorted((a, b) => b.endByte - a.endByte);
     this.#byStart = groupBy(longestFirst, ({ startByte }) => startByte);
   }
 
@@ -29,7 +36,7 @@ export class SegmentChain {
       const length = segment.endByte - segment.startByte;
       if (!(await queue.fill(length))) continue;
       const digest = updated(this.#digest.copy(), queue.peek(length));
-      if (idOf(digest) !== segment.id) continue;
+      if (idOf(digest) !== segment.id.split("?")[0]) continue;
       if (segment.provisional && !LINE_ENDINGS.includes(queue.byteAt(length))) {
         this.outgrown = segment;
         continue;
@@ -47,8 +54,9 @@ export class SegmentChain {
   }
 
   /** The id of a segment that ends with the text taken so far. */
-  get id(): string {
-    return idOf(this.#digest);
+  idAs(reading: Reading): string {
+    const stated = new URLSearchParams(Object.entries(reading).filter(([, value]) => value !== undefined)).toString();
+    return idOf(this.#digest) + (stated && `?${stated}`);
   }
 }
 

@@ -45,6 +45,14 @@ describe("a manifest", () => {
     expect(faults).toEqual([]);
   });
 
+  it("names the columns that it has no use for, and a zone that it assumed", async () => {
+    const { reports } = await importFiles({ "a.csv": "run,start_ts,ended_at\nr1,1776592800,2026-04-19 11:00\n" });
+    expect(reports[0].notes).toEqual([
+      expect.stringMatching(/^unused.*: start_ts$/),
+      expect.stringContaining("assumed to be UTC"),
+    ]);
+  });
+
   it("imports the good rows and names the line and cause of the others", async () => {
     const rows = ["r1,,,", ",10.1.0.4,,", "r3,sandbox,,", "r4,,soon,", "r5,,2026-04-19,2026-04-18", "r6,,,,extra"];
     const { runs, faults } = await importFiles({ "a.csv": ["run,client_ip,started_at,ended_at", ...rows].join("\n") });
@@ -106,6 +114,13 @@ describe("an Inspect log", () => {
     const archive = evalArchive({ "header.json": HEADER, "summaries.json": [sample(1), sample(2)] }, compression);
     const { runs } = await importFiles({ "qa.eval": archive });
     expect(runs).toMatchObject([{ ...FIRST, transcript: "#/logs/qa.eval/samples/sample/1/1" }, { run: "u2" }]);
+  });
+
+  it("gives a run for each attempt at a requeued sample", async () => {
+    const again = sample(1, { uuid: "u1-again" });
+    const documents = { "header.json": HEADER, "_journal/summaries/1.json": [sample(1)], "summaries.json": [again] };
+    const { runs } = await importFiles({ "qa.eval": evalArchive(documents) });
+    expect(runs).toMatchObject([FIRST, { ...FIRST, run: "u1-again" }]);
   });
 
   it("reads an unfinished eval from its journal and its samples", async () => {

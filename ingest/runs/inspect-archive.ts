@@ -1,4 +1,5 @@
 import { type Entry, openPromise, type ZipFile } from "yauzl";
+import { groupBy } from "../../lib/collections";
 import { InputError, messageOf } from "../../lib/errors";
 import { type Compression, DamagedArchiveError, decompress } from "../decode/decompress";
 import type { Bytes } from "../decode/peek";
@@ -16,16 +17,17 @@ export async function readInspectArchive(path: string, logPath: string): Promise
     throw new InputError(`the archive is truncated, damaged or being written at this moment (${messageOf(error)})`);
   });
   try {
-    // Inspect replaces a file by appending another of the same name.
-    const entries = new Map<string, Entry>();
-    for await (const entry of zip.eachEntry()) entries.set(entry.fileName, entry);
+    const entries: Entry[] = [];
+    for await (const entry of zip.eachEntry()) entries.push(entry);
     return (await readEntries(zip, entries)).toRunFile(logPath);
   } finally {
     zip.close();
   }
 }
 
-async function readEntries(zip: ZipFile, entries: Map<string, Entry>): Promise<InspectLog> {
+async function readEntries(zip: ZipFile, all: Entry[]): Promise<InspectLog> {
+  // Inspect replaces a file by appending another of the same name.
+  const entries = new Map(all.map((entry) => [entry.fileName, entry]));
   const log = new InspectLog();
   const read = async (entry: Entry, samplePath: string) => {
     try {
@@ -35,8 +37,7 @@ async function readEntries(zip: ZipFile, entries: Map<string, Entry>): Promise<I
       log.faults.push(`${entry.fileName}: ${error.message}`);
     }
   };
-  const within = (folder: string) =>
-    [...entries.values()].filter(({ fileName }) => fileName.startsWith(folder) && fileName.endsWith(".json"));
+  const within = (folder: string) => all.filter(({ fileName }) => fileName.startsWith(folder) && fileName.endsWith(".json"));
 
   const header = entries.get("header.json") ?? entries.get("_journal/start.json");
   if (!header) throw new NotARunFileError("not an Inspect log: the archive has no header.json or _journal/start.json");
@@ -44,9 +45,11 @@ async function readEntries(zip: ZipFile, entries: Map<string, Entry>): Promise<I
   await read(header, ".samples[]");
 
   const summaries = entries.get("summaries.json");
-  for (const entry of summaries ? [summaries] : within("_journal/summaries/")) await read(entry, "[]");
-  for (const entry of within("samples/")) {
-    if (!log.knowsUuidOf(entry.fileName.slice("samples/".length, -".json".length))) await read(entry, "");
+  // The summaries keep only a sample's last attempt, and the journal has the others.
+  for (const entry of [...within("_journal/summaries/"), ...(summaries ? [summaries] : [])]) await read(entry, "[]");
+  for (const [fileName, attempts] of groupBy(within("samples/"), (entry) => entry.fileName)) {
+    if (log.attemptsAt(fileName.slice("samples/".length, -".json".length)) >= attempts.length) continue;
+    for (const entry of attempts) await read(entry, "");
   }
   return log;
 }

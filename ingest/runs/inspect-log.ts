@@ -16,6 +16,7 @@ const EVAL_PATH = ".eval";
 export class InspectLog {
   #eval: JsonObject | null = null;
   readonly #samples = new Map<string, JsonObject>();
+  readonly #uuids = new Map<string, Set<string>>();
   readonly faults: string[] = [];
   readonly notes: string[] = [];
 
@@ -37,14 +38,21 @@ export class InspectLog {
     }
   }
 
-  /** A sample that was retried is logged again, and the later record is the one that Inspect keeps. */
+  /** A sample that was requeued is logged again under a new uuid. Each attempt had a sandbox, and is a run. */
   #add(sample: JsonObject): void {
-    this.#samples.set(`${sample.id}_epoch_${sample.epoch}`, sample);
+    const name = `${sample.id}_epoch_${sample.epoch}`;
+    const uuid = textOf(sample.uuid);
+    const uuids = this.#uuids.get(name) ?? new Set();
+    if (uuid !== null) {
+      this.#uuids.set(name, uuids.add(uuid));
+      this.#samples.delete(name);
+    }
+    if (uuid !== null || uuids.size === 0) this.#samples.set(uuid ?? name, sample);
   }
 
-  /** Takes the name of a sample's file in the archive, without its folder or ending. */
-  knowsUuidOf(sampleName: string): boolean {
-    return typeof this.#samples.get(sampleName)?.uuid === "string";
+  /** How many attempts at a sample are known by their uuid. Takes the name of its file in the archive, without folder or ending. */
+  attemptsAt(sampleName: string): number {
+    return this.#uuids.get(sampleName)?.size ?? 0;
   }
 
   toRunFile(logPath: string): RunFile {

@@ -3,7 +3,7 @@ import { InputError } from "../../lib/errors";
 import { printable, shorten } from "../../lib/text/printable";
 import { REFUSALS } from "../decode/limits";
 import { parseObject } from "../parsers/shared/json";
-import { columnKey, MAX_TITLE_LINES, readTableHeader, withoutFormulaGuard } from "../parsers/shared/table";
+import { columnKey, MAX_TITLE_LINES, readTableHeader, unusedColumnsWarner, withoutFormulaGuard } from "../parsers/shared/table";
 import { NotARunFileError } from "./run-file";
 
 /** Each field's names, as `columnKey` spells them. The first that a file has is used. */
@@ -38,14 +38,22 @@ function rowOf(line: number, values: Map<string, unknown>): ManifestRow {
 const namesRun = (keys: string[]) => FIELD_KEYS.run.some((key) => keys.includes(key));
 
 /** Reads a manifest as `decodeLog` gives it: CSV, JSON Lines or the records of a JSON document. */
-export function manifestRows(text: string): ManifestRow[] {
+export function manifestRows(text: string, warn: (message: string) => void): ManifestRow[] {
   const lines = text.split(/\r\n?|\n/).map((line) => (NO_DATA.test(line) ? "" : line));
   const first = lines.find((line) => line.trim() !== "")?.trimStart();
   if (first === undefined) throw new NotARunFileError("the file is empty");
-  return first.startsWith("{") || first.startsWith("\x1e") ? jsonRows(lines) : csvRows(lines, first);
+  const warnOfUnused = unusedColumnsWarner(warn);
+  const onNames: OnNames = (names) => {
+    const keys = names.map(columnKey);
+    const used = Object.values(FIELD_KEYS).map((candidates) => candidates.find((key) => keys.includes(key)));
+    warnOfUnused(names.filter((_, place) => !used.includes(keys[place])));
+  };
+  return first.startsWith("{") || first.startsWith("\x1e") ? jsonRows(lines, onNames) : csvRows(lines, first, onNames);
 }
 
-function jsonRows(lines: string[]): ManifestRow[] {
+type OnNames = (names: string[]) => void;
+
+function jsonRows(lines: string[], onNames: OnNames): ManifestRow[] {
   let isManifest = false;
   const rows = lines.flatMap((text, index): ManifestRow[] => {
     if (text.trim() === "") return [];
@@ -55,6 +63,7 @@ function jsonRows(lines: string[]): ManifestRow[] {
     const object = parseObject(json);
     if (object === null) return [{ line, fault: REFUSALS.has(json) ? json : "not a JSON object" }];
     const values = new Map(Object.entries(object).map(([key, value]) => [columnKey(key), value]));
+    onNames(Object.keys(object));
     isManifest ||= namesRun([...values.keys()]);
     return [rowOf(line, values)];
   });
@@ -62,7 +71,7 @@ function jsonRows(lines: string[]): ManifestRow[] {
   return rows;
 }
 
-function csvRows(lines: string[], firstLine: string): ManifestRow[] {
+function csvRows(lines: string[], firstLine: string, onNames: OnNames): ManifestRow[] {
   // A title can be the word "Run" too, so the line that names the most fields is the header.
   const [header] = lines
     .slice(0, MAX_TITLE_LINES + 1)
@@ -78,6 +87,7 @@ function csvRows(lines: string[], firstLine: string): ManifestRow[] {
   const repeated = keys.find((key, place) => KNOWN_KEYS.has(key) && keys.indexOf(key) !== place);
   if (repeated) throw new InputError(`line ${index + 1}: two columns are called ${repeated}`);
 
+  onNames(header.names);
   const body = lines.map((line, place) => (place <= index ? "" : line));
   return parseCsv(body.join("\n"), delimiter).flatMap(({ record, info }): ManifestRow[] => {
     const cells = record.map((cell) => withoutFormulaGuard(cell.trim()));

@@ -3,6 +3,7 @@ import { InputError } from "../../lib/errors";
 import type { RunInfo } from "../../lib/run/run";
 import { printable, shorten } from "../../lib/text/printable";
 import { type DateOrder, dateOrderOf, parseWrittenTime } from "../parsers/shared/written-time";
+import { Zone } from "../parsers/shared/zone";
 import { type ManifestField, type ManifestRow, manifestRows } from "./manifest-rows";
 import type { RunFile } from "./run-file";
 
@@ -18,7 +19,10 @@ class RowError extends Error {}
 const quoted = (text: string) => `"${printable(shorten(text, 60))}"`;
 
 export function readManifest(text: string, timezone: string | undefined): RunFile {
-  const rows = manifestRows(text);
+  const warnings = new Set<string>();
+  const note = (message: string) => void warnings.add(message);
+  const zone = new Zone(timezone, note);
+  const rows = manifestRows(text, note);
   const order = dateOrderOfFile(rows);
   const runs = new Map<string, RunInfo>();
   const file: Omit<RunFile, "runs"> = { format: "manifest", faults: [], notes: [] };
@@ -26,7 +30,7 @@ export function readManifest(text: string, timezone: string | undefined): RunFil
   for (const row of rows) {
     try {
       if ("fault" in row) throw new RowError(row.fault);
-      const run = runOf(row.field, (name) => timeOf(row.field(name), `line ${row.line}`, name, timezone, order));
+      const run = runOf(row.field, (name) => timeOf(row.field(name), `line ${row.line}`, name, zone, order));
       const earlier = runs.get(run.run);
       if (earlier?.clientIp && run.clientIp && earlier.clientIp !== run.clientIp) {
         file.notes.push(`line ${row.line}: run ${quoted(run.run)} has a second client_ip, which replaces the first`);
@@ -38,7 +42,7 @@ export function readManifest(text: string, timezone: string | undefined): RunFil
       file.faults.push(`line ${row.line}: ${error.message}`);
     }
   }
-  return { ...file, runs: [...runs.values()] };
+  return { ...file, notes: [...warnings, ...file.notes], runs: [...runs.values()] };
 }
 
 /** One date such as 19/04/2026 settles the order for the whole file. */
@@ -49,9 +53,9 @@ function dateOrderOfFile(rows: ManifestRow[]): DateOrder | undefined {
   return [...orders][0];
 }
 
-function timeOf(text: string | null, place: string, name: string, timezone?: string, order?: DateOrder): number | null {
+function timeOf(text: string | null, place: string, name: string, zone: Zone, order?: DateOrder): number | null {
   if (text === null) return null;
-  const timeMs = parseWrittenTime(text, timezone, order);
+  const timeMs = parseWrittenTime(text, zone, order);
   if (timeMs === "ambiguous") {
     throw new InputError(`${place}: ${name} ${quoted(text)} could be day/month or month/day: write it as 2026-04-03`);
   }

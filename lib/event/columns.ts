@@ -34,7 +34,7 @@ type Nullability<Value> = null extends Value ? { nullable: true } : { nullable?:
 // biome-ignore format: one line for each column
 export const EVENT_COLUMNS = {
   timeMs:        { name: "time_ms",        type: "integer", part: "event",    hidden: true },
-  fingerprint:   { name: "fingerprint",    type: "integer", part: "event",    hidden: true },
+  fingerprint:   { name: "fingerprint",    type: "integer", part: "event",    filter: "fingerprints", hidden: true },
   run:           { name: "run",            type: "text",    part: "sender",   nullable: true, dimension: true },
   eval:          { name: "eval",           type: "text",    part: "run",      nullable: true, dimension: true, filter: "evals" },
   task:          { name: "task",           type: "text",    part: "run",      nullable: true, dimension: true },

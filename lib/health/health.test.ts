@@ -44,3 +44,18 @@ test("another machine's worker, or one that ran beside it, does not", () => {
   expect(health(worker("a:1", "reading", 90, 60), worker("b:2", "following", 1, 0)).status).toBe("stalled");
   expect(health(worker("a:1", "reading", 90, 60), worker("a:2", "following", 80, 0)).status).toBe("stalled");
 });
+
+test("a worker whose path is gone has stalled, and one that cannot read some file is degraded", () => {
+  const problems = [expect.stringContaining("It cannot read")];
+  expect(health(worker("a:1", "waiting", 60, 0, "It cannot read /logs."))).toMatchObject({ status: "stalled", problems });
+  expect(health(worker("a:1", "following", 60, 0, "It cannot read /logs/a."))).toMatchObject({ status: "degraded", problems });
+});
+
+test("rejected lines are a problem for a day", () => {
+  const after = (minutes) =>
+    healthOf([], NOW_MS, 0, [
+      { path: "a.log", counts: { records: 10, rejected: 4 }, lastRejectedMs: NOW_MS - minutes * MINUTE_MS },
+    ]);
+  expect(after(60)).toMatchObject({ status: "degraded", problems: ["4 of 10 records in a.log were rejected."] });
+  expect(after(25 * 60).status).toBe("ok");
+});

@@ -1,10 +1,13 @@
+import { formatExact } from "../format/numbers";
 import { formatTime } from "../format/times";
-import type { WorkerStatus } from "../store/ledger";
-import { isoTime } from "../time/periods";
+import type { FileAccount, WorkerStatus } from "../store/ledger";
+import { counted } from "../text/printable";
+import { DAY_MS, isoTime } from "../time/periods";
 
 /** The body of /api/health. */
 export interface Health {
-  status: "ok" | "stalled" | "unavailable";
+  /** `degraded` is at work, but some of what it is given cannot be read. */
+  status: "ok" | "degraded" | "stalled" | "unavailable";
   /** One sentence for each thing that is wrong. */
   problems: string[];
   workers: WorkerHealth[];
@@ -18,10 +21,31 @@ export interface WorkerHealth {
   error: string | null;
 }
 
-export function healthOf(statuses: readonly WorkerStatus[], nowMs: number, stalledAfterMs: number): Health {
+export function healthOf(
+  statuses: readonly WorkerStatus[],
+  nowMs: number,
+  stalledAfterMs: number,
+  files: readonly FileAccount[] = [],
+): Health {
   const workers = currentWorkers(statuses, nowMs, stalledAfterMs);
-  const problems = workers.flatMap(problemOf);
-  return { status: problems.length > 0 ? "stalled" : "ok", problems, workers };
+  const problems = [...workers.flatMap(problemOf), ...rejections(files, nowMs)];
+  const isStalled = workers.some(isHeldUp);
+  return { status: isStalled ? "stalled" : problems.length > 0 ? "degraded" : "ok", problems, workers };
+}
+
+export function isHeldUp({ state }: WorkerHealth): boolean {
+  return state === "stalled" || state === "failed" || state === "waiting";
+}
+
+function rejections(files: readonly FileAccount[], nowMs: number): string[] {
+  const recent = files.filter(({ lastRejectedMs }) => lastRejectedMs !== null && nowMs - lastRejectedMs < DAY_MS);
+  const [worst] = recent.sort((a, b) => b.counts.rejected - a.counts.rejected);
+  if (!worst) return [];
+  const { rejected, records } = worst.counts;
+  const others = recent.length > 1 ? `, as were lines of ${counted(recent.length - 1, "other file")}` : "";
+  return [
+    `${formatExact(rejected)} of ${counted(records, "record")} in ${worst.path} ${rejected === 1 ? "was" : "were"} rejected${others}.`,
+  ];
 }
 
 /** Leaves out workers that were stopped, and dead ones whose machine has started another since. */
@@ -48,5 +72,5 @@ function problemOf({ id, state, last_heartbeat, error }: WorkerHealth): string[]
   const time = formatTime(Date.parse(last_heartbeat));
   if (state === "stalled") return [`Worker ${id} has been silent since ${time}.`];
   if (state === "failed") return [`Worker ${id} failed at ${time}: ${error ?? "it gave no reason"}`];
-  return [];
+  return error === null ? [] : [`Worker ${id} is running. ${error}`];
 }

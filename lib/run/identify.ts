@@ -25,14 +25,19 @@ function runIn(text: string, pattern: RegExp): string | null {
   return (match?.groups?.run ?? match?.[1]) || null;
 }
 
+/** The run that `runs.path_pattern` finds in a log file's path. */
+export function runOfPath(path: string, { path_pattern }: RunSettings): string | null {
+  return path_pattern === undefined ? null : runIn(path.replaceAll("\\", "/"), new RegExp(path_pattern));
+}
+
 /**
  * Names the run of each record of one file. What the operator says comes first, then what the infrastructure logged.
  * A header comes last, since an agent can send any.
  */
 export function createRunIdentifier({ settings, path, flagRun }: RunContext): (record: LogRecord) => RunIdentity | null {
-  const { pod_label: podLabel, user_pattern, path_pattern } = settings.runs;
+  const { pod_label: podLabel, user_pattern } = settings.runs;
   const userPattern = user_pattern === undefined ? null : new RegExp(user_pattern);
-  const pathRun = path_pattern === undefined ? null : runIn(path.replaceAll("\\", "/"), new RegExp(path_pattern));
+  const pathRun = runOfPath(path, settings.runs);
 
   function trustedIdentity({ user, statedRun, labels }: LogRecord): RunIdentity | null {
     if (flagRun) return { run: flagRun, evidence: "flag" };

@@ -41,7 +41,7 @@ export interface FileOrigin {
 
 /** A stretch of a file that was read and committed as one batch. */
 export interface Segment extends FileOrigin {
-  /** A digest of the file's text from its start to this segment's end. */
+  /** A digest of the file's text from its start to this segment's end, and any options that shaped its events. */
   id: string;
   /** A digest of the file's text up to its first record, which finds its segments under any name. */
   head: string;
@@ -57,13 +57,17 @@ export interface Segment extends FileOrigin {
 export interface FileAccount extends FileOrigin {
   counts: RecordCounts;
   lastIngestedMs: number;
+  /** When one of its lines was last rejected. */
+  lastRejectedMs: number | null;
 }
 
 export interface WorkerStatus {
   /** The machine's name and the process id. */
   id: string;
   paths: string[];
-  state: "reading" | "detecting" | "following" | "stopped" | "failed";
+  /** `waiting` is for a path that it should follow, and that is gone. */
+  state: "reading" | "detecting" | "following" | "waiting" | "stopped" | "failed";
+  /** Why it failed, or what it cannot read. */
   error: string | null;
   startedMs: number;
   heartbeatMs: number;

@@ -5,7 +5,7 @@ import { SECOND_MS } from "../../lib/time/periods";
 
 export async function checkHealth({ store, settings }: Workspace, nowMs: number): Promise<Health> {
   try {
-    return healthOf(await store.workers(), nowMs, settings.server.stalled_after_seconds * SECOND_MS);
+    return healthOf(await store.workers(), nowMs, settings.server.stalled_after_seconds * SECOND_MS, await store.files());
   } catch (error) {
     return { status: "unavailable", problems: [messageOf(error)], workers: [] };
   }

@@ -59,6 +59,7 @@ export const awfAudit = jsonFormat({
         durationMs: null,
         client: textOf(object.client),
         clientPort: null,
+        upstreamStatus: null,
         user: null,
         headerRun: null,
         method: textOf(object.method),

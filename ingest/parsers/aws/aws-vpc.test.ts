@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { EXAMPLES, T0 } from "../testing/examples";
-import { parse, recordOf } from "../testing/parse";
+import { parse, recordOf, warningsOf } from "../testing/parse";
 
 const v2 = (ends, action = "ACCEPT") => `2 111122223333 eni-0a1 ${ends} 6 5 700 1772445600 1772445660 ${action} OK`;
 const CUSTOM = "bytes srcaddr dstaddr srcport dstport start tcp-flags flow-direction pkt-srcaddr pkt-dstaddr";
@@ -56,4 +56,16 @@ it("reads a CloudWatch export and a query's CSV", () => {
   expect(
     recordOf("aws-vpc", ['"interface_id","srcaddr","dstaddr","start"', '"eni-0a1","10.1.0.4","203.0.113.7","1772445600"']).timeMs,
   ).toBe(T0);
+});
+
+it("keeps a flow with more packets than bytes, without its size, and warns", () => {
+  const line = v2("10.1.0.4 203.0.113.7 41000 443").replace(" 5 700 ", " 700 5 ");
+  expect(recordOf("aws-vpc", line).bytesSent).toBeNull();
+  expect(warningsOf("aws-vpc", line)).toEqual([expect.stringContaining("more packets than bytes")]);
+});
+
+it("names unknown fields where one that it needs is missing", () => {
+  const header = "interface-id srcaddr dstaddr srcport dstport start action az-id";
+  expect(warningsOf("aws-vpc", `${header} bytes`)).toEqual([]);
+  expect(warningsOf("aws-vpc", `${header} octets`)).toEqual([expect.stringMatching(/: az-id, octets$/)]);
 });

@@ -2,6 +2,7 @@ import type { Format, LineParser, ParserOptions } from "../format";
 import { portOf } from "../shared/endpoint";
 import { createFlowOrienter, type OneWayFlow, type Side } from "../shared/one-way-flow";
 import { BAD_COUNT, BAD_FIELD_COUNT, lineParser, rejected, skipped } from "../shared/parse-result";
+import { unusedColumnsWarner } from "../shared/table";
 import { parseTimestamp } from "../shared/timestamp";
 import { countOf, isBadCount, textOf } from "../shared/values";
 
@@ -12,6 +13,9 @@ const DEFAULT_RECORD = /^2 +\S+ +\S+(?: +[\da-f:.-]+){2}(?: +(?:\d+|-)){5}(?: +\
 const EXPORT_TIME = /^(\d{4}-\d\d-\d\dT[\d:.]+Z)\s+/;
 const FIELD_NAME = /^[a-z][a-z\d-]*$/;
 const TELLING_FIELDS = ["interface-id", "log-status", "account-id", "flow-direction", "instance-id", "vpc-id"];
+/** Where one of these is missing, it may be there under a name that is not AWS's. */
+const NEEDED_FIELDS = ["srcport", "dstport", "bytes", "action"];
+const KNOWN_FIELDS = [...DEFAULT_FIELDS.split(" "), ...TELLING_FIELDS, "pkt-srcaddr", "pkt-dstaddr", "tcp-flags"];
 const SYN = 2;
 const SYN_ACK = 18;
 
@@ -40,6 +44,7 @@ function createParser(options: ParserOptions): LineParser {
   const orient = createFlowOrienter("aws", options);
   const defaultHeader = readHeader(DEFAULT_FIELDS) as Header;
   let header = defaultHeader;
+  const warnOfUnused = unusedColumnsWarner(options.warn);
 
   return lineParser((line) => {
     const exported = EXPORT_TIME.exec(line);
@@ -47,6 +52,9 @@ function createParser(options: ParserOptions): LineParser {
     const newHeader = readHeader(text);
     if (newHeader) {
       header = newHeader;
+      const names = [...header.columns.keys()];
+      if (!NEEDED_FIELDS.every((name) => names.includes(name)))
+        warnOfUnused(names.filter((name) => !KNOWN_FIELDS.includes(name)));
       return null;
     }
     if (header === defaultHeader && !DEFAULT_RECORD.test(text)) {
@@ -74,6 +82,7 @@ function flowOf(field: Field, startMs: number | null): OneWayFlow {
     source: { address: field("pkt-srcaddr") ?? field("srcaddr"), port: portOf(field("srcport")) },
     destination: { address: field("pkt-dstaddr") ?? field("dstaddr"), port: portOf(field("dstport")) },
     bytes: countOf(field("bytes")),
+    packets: countOf(field("packets")),
     rejected: field("action") === "REJECT",
     opener: openerOf(countOf(field("tcp-flags")) ?? 0),
     local: localEnd(field),

@@ -1,4 +1,6 @@
+import { normaliseHost } from "../../../lib/destination/destination";
 import type { Decision } from "../../../lib/event/event";
+import type { ParserOptions } from "../format";
 import { absoluteUrl, addressOrNull, type Endpoint, endpointOfUrl, splitAuthority } from "../shared/endpoint";
 import { BAD_TIME, INBOUND, type ParseResult, skipped } from "../shared/parse-result";
 import { makeRecord } from "../shared/record";
@@ -16,7 +18,9 @@ export interface EnvoyEntry {
   bytesReceived: number | null;
   forwardedFor: string | null;
   authority: string | null;
-  upstreamHost: string | null;
+  /** `undefined` where the format leaves it out. */
+  upstreamHost: string | null | undefined;
+  upstreamLocal: string | null;
   cluster: string | null;
   downstreamLocal: string | null;
   downstreamRemote: string | null;
@@ -28,9 +32,11 @@ export interface EnvoyEntry {
 const DENIAL_FLAGS = new Set(["UAEX", "RL"]);
 const FAILURE_FLAGS = new Set(["UF", "UH", "UT", "DF", "NR", "NC", "UO", "URX", "UC", "UR", "LR", "UPE", "DPE", "FI"]);
 
-export function outcomeOf(entry: EnvoyEntry): ParseResult {
+const FROM_CACHE = "RFCF";
+const REFUSALS = new Set([401, 403, 405, 407, 429, 451]);
+
+export function outcomeOf(entry: EnvoyEntry, { isInternal }: ParserOptions): ParseResult {
   if (entry.startMs === null) return BAD_TIME;
-  if (/^inbound/i.test(entry.cluster ?? "")) return INBOUND;
 
   const upstream = socketOf(entry.upstreamHost);
   // A sidecar's local address is the one that the client dialled.
@@ -39,6 +45,7 @@ export function outcomeOf(entry: EnvoyEntry): ParseResult {
   const sni = entry.sni?.startsWith("outbound_") ? null : entry.sni;
   const named = entry.authority === null ? endpointOfUrl(entry.path ?? "") : splitAuthority(entry.authority);
   const host = named?.host ?? sni ?? dialled?.host ?? upstreamName(entry.upstreamHost);
+  if (isInbound(entry, (name) => isInternal(normaliseHost(name)))) return INBOUND;
   if (host === null) return skipped("a connection that named no destination");
 
   const isRequest = entry.method !== null && entry.method !== "CONNECT";
@@ -63,12 +70,35 @@ export function outcomeOf(entry: EnvoyEntry): ParseResult {
   });
 }
 
-function socketOf(text: string | null): Endpoint | null {
+/**
+ * Istio's clusters are named from the proxy's own view: a waypoint calls outside services `inbound-vip`, and an ingress gateway calls
+ * its backends `outbound`. So the addresses decide.
+ */
+function isInbound(entry: EnvoyEntry, isInternal: (host: string) => boolean): boolean {
+  const [direction = "", , , service] = entry.cluster?.split("|") ?? [];
+  const [upstream, upstreamLocal, local, remote] = [
+    entry.upstreamHost,
+    entry.upstreamLocal,
+    entry.downstreamLocal,
+    entry.downstreamRemote,
+  ].map((socket) => socketOf(socket)?.host);
+  const isOutside = (host: string | undefined) => Boolean(host && !isInternal(host));
+  if (direction === "inbound-vip") return !isOutside(upstream) && !isOutside(service);
+  if (/^inbound/i.test(direction)) return true;
+  // A sidecar's local address is the outside one that its client dialled, so a forged X-Forwarded-For hides nothing.
+  if (isOutside(upstream) || isOutside(service) || local === undefined || isOutside(local)) return false;
+  if (isOutside(remote)) return true;
+  // Behind a load balancer, only X-Forwarded-For has the visitor. A gateway answers on the address from which it calls.
+  const forwardedFor = entry.forwardedFor?.split(",").map((address) => socketOf(address.trim())?.host) ?? [];
+  return Boolean(service) && local === upstreamLocal && forwardedFor.some(isOutside);
+}
+
+function socketOf(text: string | null = null): Endpoint | null {
   const endpoint = text === null ? null : splitAuthority(text.replace(/^tcp:\/\//, ""));
   return addressOrNull(endpoint?.host) === null ? null : endpoint;
 }
 
-function upstreamName(text: string | null): string | null {
+function upstreamName(text: string | null = null): string | null {
   return /^(?:tcp:\/\/)?([\w.-]+):\d+$/.exec(text ?? "")?.[1] ?? null;
 }
 
@@ -77,12 +107,17 @@ function clientOf({ downstreamRemote, forwardedFor }: EnvoyEntry): string | null
   return (socketOf(downstreamRemote) ?? socketOf(forwardedFor?.split(",").at(-1)?.trim() ?? null))?.host ?? null;
 }
 
-function decisionOf({ flags, details, cluster, route, status }: EnvoyEntry): Decision {
+/** Says whether the request reached the site. */
+function decisionOf({ flags, details, cluster, route, status, upstreamHost }: EnvoyEntry): Decision {
   const flagList = flags?.split(",") ?? [];
   const isBlocked = cluster?.startsWith("BlackHoleCluster") || route === "block_all";
-  if (isBlocked || /rbac_access_denied|ext_authz_denied/.test(details)) return "denied";
+  if (isBlocked || /rbac_access_denied|ext_authz_denied|direct_response/.test(details)) return "denied";
   if (flagList.some((flag) => DENIAL_FLAGS.has(flag))) return "denied";
   // A reset after a good response began does not undo the request.
   const wasAnswered = status !== null && status < 400;
-  return !wasAnswered && flagList.some((flag) => FAILURE_FLAGS.has(flag)) ? "failed" : "allowed";
+  if (!wasAnswered && flagList.some((flag) => FAILURE_FLAGS.has(flag))) return "failed";
+  const isOwnAnswer = upstreamHost === null && !details.includes("via_upstream") && !flagList.includes(FROM_CACHE);
+  if (!isOwnAnswer) return "allowed";
+  if (status === null) return flags === null ? "allowed" : "failed";
+  return REFUSALS.has(status) || (status >= 300 && status < 400) ? "denied" : wasAnswered ? "allowed" : "failed";
 }

@@ -72,3 +72,38 @@ it("skips the inbound sidecar's copy, and counts no chatter", () => {
   ];
   expect(parse("envoy", lines)).toMatchObject({ records: [], skipped: ["inbound connection"], rejected: [] });
 });
+
+it.each([
+  [{ response_code: 403, upstream_host: null }, "denied"],
+  [{ response_code: 302, upstream_host: "-" }, "denied"],
+  [{ response_code: 200, response_code_details: "direct_response" }, "denied"],
+  [{ response_code: 400, upstream_host: null }, "failed"],
+  [{ response_code: 403, upstream_host: "203.0.113.7:80" }, "allowed"],
+  [{ response_code: 403 }, "allowed"],
+])("decides %j by whether the request reached the site", (fields, decision) => {
+  expect(recordOf("envoy", json(fields)).decision).toBe(decision);
+});
+
+const SHOP = "outbound|80||shop.web.svc.cluster.local";
+it.each([
+  ["an egress waypoint", true, "inbound-vip|80|http|a.example", "203.0.113.7:80", "240.240.0.2", "10.1.0.4"],
+  ["its refusal", true, "inbound-vip|80|http|a.example", null, "240.240.0.2", "10.1.0.4"],
+  ["a service's waypoint", false, "inbound-vip|80|http|shop.web.svc.cluster.local", "10.1.0.7:80", "10.96.0.5", "10.1.0.4"],
+  ["an egress gateway", true, "outbound|80||a.example", "203.0.113.7:80", "10.1.0.9", "10.1.0.4"],
+  ["an ingress gateway", false, SHOP, "10.1.0.7:80", "10.1.0.9", "198.51.100.9"],
+  ["its unrouted visitor", false, null, null, "10.1.0.9", "198.51.100.9"],
+  ["one behind a load balancer", false, SHOP, "10.1.0.7:80", "10.1.0.9", "10.1.0.2"],
+  ["a sidecar that believes X-Forwarded-For", true, SHOP, "10.1.0.7:80", "203.0.113.7", "198.51.100.9"],
+])("tells the direction of %s by its addresses", (_, isEgress, cluster, upstream, local, remote) => {
+  const { records, skipped } = parse("envoy", [
+    json({
+      upstream_cluster: cluster,
+      upstream_host: upstream,
+      upstream_local_address: "10.1.0.9:41000",
+      downstream_local_address: `${local}:8080`,
+      downstream_remote_address: `${remote}:52000`,
+      x_forwarded_for: "198.51.100.9",
+    }),
+  ]);
+  expect([records.length, skipped]).toEqual(isEgress ? [1, []] : [0, ["inbound connection"]]);
+});

@@ -16,11 +16,11 @@ function isAccessRecord(object: JsonObject): boolean {
 }
 
 /** Istio's names come first, then Envoy Gateway's. */
-function jsonEntry(object: JsonObject, { settings, timezone }: ParserOptions): EnvoyEntry {
+function jsonEntry(object: JsonObject, { settings, zone }: ParserOptions): EnvoyEntry {
   const text = (...keys: string[]) => keys.reduce<string | null>((found, key) => found ?? textOf(object[key]), null);
   const runHeader = settings.runs.header.toLowerCase();
   return {
-    startMs: parseTimestamp(text("start_time", "timestamp", "@timestamp", "time"), timezone),
+    startMs: parseTimestamp(text("start_time", "timestamp", "@timestamp", "time"), zone),
     durationMs: countOf(object.duration),
     method: text("method", ":method"),
     path: text("path", "x-envoy-origin-path", ":path"),
@@ -31,7 +31,8 @@ function jsonEntry(object: JsonObject, { settings, timezone }: ParserOptions): E
     bytesReceived: countOf(object.bytes_sent),
     forwardedFor: text("x_forwarded_for", "x-forwarded-for"),
     authority: text("authority", ":authority"),
-    upstreamHost: text("upstream_host"),
+    upstreamHost: "upstream_host" in object ? text("upstream_host") : undefined,
+    upstreamLocal: text("upstream_local_address"),
     cluster: text("upstream_cluster"),
     downstreamLocal: text("downstream_local_address"),
     downstreamRemote: text("downstream_remote_address"),
@@ -43,10 +44,10 @@ function jsonEntry(object: JsonObject, { settings, timezone }: ParserOptions): E
 
 function readLine(line: string, options: ParserOptions): ParseResult {
   const entry = readTextEntry(line);
-  if (entry) return outcomeOf(entry);
+  if (entry) return outcomeOf(entry, options);
   if (CHATTER.test(line)) return null;
   const object = parseObject(line);
-  if (object && isAccessRecord(object)) return outcomeOf(jsonEntry(object, options));
+  if (object && isAccessRecord(object)) return outcomeOf(jsonEntry(object, options), options);
   if (object && "level" in object) return null;
   return object || line.startsWith("[") ? rejected("not a record in Envoy's or Istio's default format") : notJson(line);
 }

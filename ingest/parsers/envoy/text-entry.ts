@@ -19,7 +19,7 @@ export function readTextEntry(line: string): EnvoyEntry | null {
   const [, time, method, path, status, flags] = start;
   const [, bytesFromClient, bytesToClient, duration, forwardedFor] = counters;
   const [, authority, upstreamHost, istioColumns = ""] = end;
-  const [cluster, , downstreamLocal, downstreamRemote, sni, route] = istioColumns.trim().split(/\s+/);
+  const [cluster, upstreamLocal, downstreamLocal, downstreamRemote, sni, route] = istioColumns.trim().split(/\s+/);
   return {
     startMs: parseTimestamp(time),
     durationMs: countOf(duration),
@@ -33,6 +33,7 @@ export function readTextEntry(line: string): EnvoyEntry | null {
     forwardedFor: textOf(forwardedFor),
     authority: textOf(authority),
     upstreamHost: textOf(upstreamHost),
+    upstreamLocal: textOf(upstreamLocal),
     cluster: textOf(cluster),
     downstreamLocal: textOf(downstreamLocal),
     downstreamRemote: textOf(downstreamRemote),

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { defaultSettings } from "../../../lib/settings/settings";
 import { T0 } from "../testing/examples";
-import { parse, recordOf } from "../testing/parse";
+import { parse, recordOf, warningsOf } from "../testing/parse";
 
 describe("our own shape", () => {
   const expected = { timeMs: T0, url: "https://a.example/x", method: "GET", bytesSent: 1234, statedRun: { run: "-1" } };
@@ -74,3 +74,20 @@ describe("a mapping", () => {
     expect(() => defaultSettings({ mappings: [{ fields: { url: "u" } }] })).toThrow(/needs `time`/);
   });
 });
+
+it("names each column or key that it has no use for, once", () => {
+  const csv = ["Time,URL,Action", "2026-03-02T10:00:00Z,https://a.example/,blocked"];
+  expect(warningsOf("generic-csv", csv)).toEqual([expect.stringMatching(/^unused.*: Action$/)]);
+  const record = { at: "2026-03-02T10:00:00Z", args: { url: "https://a.example/" }, ok: false };
+  const settings = { mappings: [{ fields: { time: "at", url: "args.url" } }] };
+  const warnings = warningsOf("generic-json", [record, { ...record, size: 1 }], { settings });
+  expect(warnings.map((warning) => warning.split(": ")[1])).toEqual(["ok", "size"]);
+});
+
+it.each([{ status: 7 }, { port: 70_000 }, { duration_ms: -1 }, { dest_ip: "300.1" }, { layer: "cake" }])(
+  "warns of %j",
+  (fields) => {
+    const record = { time: "2026-03-02T10:00:00Z", url: "https://a.example/", ...fields };
+    expect(warningsOf("generic-json", record)).toEqual([`an impossible ${Object.keys(fields)} was left out`]);
+  },
+);

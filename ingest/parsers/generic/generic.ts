@@ -2,8 +2,19 @@ import type { Mapping } from "../../../lib/event/mapping-settings";
 import type { Format, LineParser, ParserOptions } from "../format";
 import { isObject, type JsonObject, jsonFormat } from "../shared/json";
 import { BAD_FIELD_COUNT, lineParser, rejected } from "../shared/parse-result";
-import { columnKey, MAX_TITLE_LINES, readTableHeader, splitCells, type TableHeader, withoutFormulaGuard } from "../shared/table";
-import { mappingsFor, type Row, readMappedRow } from "./mapped-row";
+import {
+  columnKey,
+  MAX_TITLE_LINES,
+  readTableHeader,
+  splitCells,
+  type TableHeader,
+  unusedColumnsWarner,
+  withoutFormulaGuard,
+} from "../shared/table";
+import { mappingsFor, type Row, readMappedRow, unusedNames } from "./mapped-row";
+
+/** Keys beyond this many distinct ones are data rather than names. */
+const MAX_KEYS = 1000;
 
 function valueAt(object: JsonObject, name: string): unknown {
   if (Object.hasOwn(object, name)) return object[name];
@@ -30,9 +41,18 @@ export const genericJson = jsonFormat({
   family: "generic",
   layer: "client",
   recognises: (object, options) => mappingsFor(jsonRow(object), options).length > 0,
-  createReader: (options) => (object) => {
-    const row = jsonRow(object);
-    return readMappedRow(row, mappingsFor(row, options), options);
+  createReader(options) {
+    const warnOfUnused = unusedColumnsWarner(options.warn);
+    const seen = new Set<string>();
+    return (object) => {
+      const row = jsonRow(object);
+      const mappings = mappingsFor(row, options);
+      const result = readMappedRow(row, mappings, options);
+      const fresh = result && "host" in result && seen.size < MAX_KEYS ? Object.keys(object).filter((key) => !seen.has(key)) : [];
+      for (const key of fresh) seen.add(key);
+      if (fresh.length > 0) warnOfUnused(unusedNames(fresh, mappings));
+      return result;
+    };
   },
 });
 
@@ -49,6 +69,7 @@ function tableOf(line: string, options: ParserOptions): Table | null {
 function createCsvParser(options: ParserOptions): LineParser {
   let table: Table | null = null;
   let titleLines = 0;
+  const warnOfUnused = unusedColumnsWarner(options.warn);
   const keys = new Map<string, string>();
   const keyOf = (name: string) => keys.get(name) ?? (keys.set(name, columnKey(name)).get(name) as string);
 
@@ -56,6 +77,7 @@ function createCsvParser(options: ParserOptions): LineParser {
     // Concatenated files repeat the header or bring another. Every record has a time, and so a long run of digits or a colon.
     const header = table === null || !/\d{4}|\d:\d/.test(line) ? tableOf(line, options) : null;
     table = header ?? table;
+    if (header) warnOfUnused(unusedNames(header.names, header.mappings));
     if (header || line.startsWith("# ")) return null;
     if (table === null) return ++titleLines <= MAX_TITLE_LINES ? null : rejected("no header line names the columns");
 

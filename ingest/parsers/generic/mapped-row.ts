@@ -6,6 +6,7 @@ import type { ParserOptions } from "../format";
 import { addressOrNull, endpointOfUrl, portOf, splitAuthority } from "../shared/endpoint";
 import { BAD_COUNT, BAD_TIME, BAD_URL, type ParseResult, rejected, skipped } from "../shared/parse-result";
 import { makeRecord } from "../shared/record";
+import { columnKey } from "../shared/table";
 import { countOf, statusOf } from "../shared/values";
 import { parseWrittenTime } from "../shared/written-time";
 
@@ -37,6 +38,13 @@ export function mappingsFor(row: Row, options: ParserOptions): Mapping[] {
 
 const OWN_COMPANIONS = ["run", "client", "port", "method", "access", "decision", "bytes_sent", "bytes_received"];
 
+/** Tells the log's names that some mappings have no use for. A nested object counts as used if any of its values is. */
+export function unusedNames(names: readonly string[], mappings: readonly Mapping[]): string[] {
+  const paths = mappings.flatMap(({ fields, when }) => [...Object.values(fields), ...Object.keys(when)]);
+  const used = new Set(paths.flatMap((path) => [path, path.split(".")[0] ?? ""]).map(columnKey));
+  return names.filter((name) => !used.has(columnKey(name)));
+}
+
 export function readMappedRow(row: Row, candidates: Mapping[], options: ParserOptions): ParseResult {
   if (candidates.length === 0) return rejected("the record lacks the time or the destination");
   const mapping = candidates.find(({ when }) => Object.entries(when).every(([name, value]) => row(name) === value));
@@ -47,7 +55,7 @@ export function readMappedRow(row: Row, candidates: Mapping[], options: ParserOp
     return text && !UNSET.test(text) ? text : (mapping.defaults[field] ?? null);
   };
 
-  const timeMs = parseWrittenTime(value("time") ?? "", options.timezone);
+  const timeMs = parseWrittenTime(value("time") ?? "", options.zone);
   if (timeMs === "ambiguous") return rejected("the date could be day/month or month/day: write it as 2026-04-03");
   if (timeMs === null) return BAD_TIME;
   const [bytesSent, bytesReceived] = [value("bytes_sent"), value("bytes_received")].map(wholeNumber);
@@ -68,11 +76,22 @@ export function readMappedRow(row: Row, candidates: Mapping[], options: ParserOp
 
   const layer = LAYERS.find((name) => name === value("layer")?.toLowerCase()) ?? "client";
   const run = value("run");
+  const durationMs = countOf(value("duration_ms")) ?? wholeNumber(value("duration_ms"));
+  const isLost = {
+    duration_ms: durationMs === undefined,
+    // Clients write 0 where there was no response, and sensors where there is no port.
+    status: status && statusOf(status) === null,
+    port: port && portOf(port) === null,
+    dest_ip: value("dest_ip") && destIp === null,
+    layer: value("layer") && value("layer")?.toLowerCase() !== layer,
+  };
+  for (const [field, isImpossible] of Object.entries(isLost))
+    if (isImpossible) options.warn(`an impossible ${field} was left out`);
   return makeRecord({
     type: url === null ? typeWithoutUrl(value("access"), method, layer) : "request",
     layer,
     timeMs,
-    durationMs: countOf(value("duration_ms")) ?? wholeNumber(value("duration_ms")),
+    durationMs,
     client: value("client"),
     host: endpoint.host,
     port: portOf(port) ?? endpoint.port,

@@ -4,13 +4,14 @@ import { BAD_TIME, BAD_URL, type ParseResult, skipped } from "../shared/parse-re
 import { makeRecord } from "../shared/record";
 import { parseTimestamp } from "../shared/timestamp";
 import { countOf, statusOf, textOf } from "../shared/values";
+import type { Zone } from "../shared/zone";
 
 const LOCAL_SCHEME = /^(?:data|blob|about|file|filesystem|javascript|chrome|devtools|resource|[a-z-]+-extension):/i;
 
-function readEntry(entry: JsonObject, timezone: string | undefined): ParseResult {
+function readEntry(entry: JsonObject, zone: Zone | undefined): ParseResult {
   const request = objectOf(entry.request);
   const response = objectOf(entry.response);
-  const timeMs = parseTimestamp(entry.startedDateTime, timezone);
+  const timeMs = parseTimestamp(entry.startedDateTime, zone);
   if (timeMs === null) return BAD_TIME;
   const destIp = addressOrNull(splitAuthority(textOf(entry.serverIPAddress) ?? "").host);
   const url = withBrackets(textOf(request.url) ?? "", destIp);
@@ -60,5 +61,5 @@ export const har = jsonFormat({
   family: "har",
   layer: "client",
   recognises: (entry) => "startedDateTime" in entry && isObject(entry.request),
-  createReader: (options) => (entry) => readEntry(entry, options.timezone),
+  createReader: (options) => (entry) => readEntry(entry, options.zone),
 });

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { EXAMPLES, T0 } from "../testing/examples";
-import { parse, recordOf } from "../testing/parse";
+import { parse, recordOf, warningsOf } from "../testing/parse";
 
 const [, NEW_LINE] = EXAMPLES["nfdump-csv"];
 const OLD_LINE = `2026-03-02 10:00:00,2026-03-02 10:00:01,1.500,10.1.0.4,203.0.113.7,41000,443,TCP,...AP.SF,0,0,5,700,0,0${",0".repeat(29)},10.1.0.1,0/0,1,2026-03-02 10:05:00.000`;
@@ -39,4 +39,8 @@ it("takes a multicast group for no client", () => {
   expect(recordOf("nfdump-csv", "2026-03-02 10:00:00.000,0.000,17,192.0.2.4,5353,224.0.0.251,5353,1,85,1").client).toBe(
     "192.0.2.4",
   );
+});
+
+it("names unknown columns where one that it needs is missing", () => {
+  expect(warningsOf("nfdump-csv", "ts,sa,da,sp,dp,Octets")).toEqual([expect.stringMatching(/: Octets$/)]);
 });

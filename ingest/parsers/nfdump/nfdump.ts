@@ -3,7 +3,7 @@ import { portOf } from "../shared/endpoint";
 import { type JsonObject, jsonFormat } from "../shared/json";
 import { createFlowOrienter } from "../shared/one-way-flow";
 import { BAD_COUNT, BAD_FIELD_COUNT, lineParser, type ParseResult, rejected, skipped } from "../shared/parse-result";
-import { columnKey, readTableHeader, splitCells, type TableHeader } from "../shared/table";
+import { columnKey, readTableHeader, splitCells, type TableHeader, unusedColumnsWarner } from "../shared/table";
 import { parseTimestamp } from "../shared/timestamp";
 import { countOf, isBadCount, secondsToMs, textOf } from "../shared/values";
 
@@ -19,6 +19,7 @@ const NAMES = {
   protocol: ["pr", "proto"],
   flags: ["flg", "flags", "tcp_flags"],
   bytes: ["ibyt", "bytes", "inBytes", "in_bytes"],
+  packets: ["ipkt", "packets", "inPackets", "in_packets"],
   reverseBytes: ["obyt", "outBytes", "out_bytes"],
   router: ["ra", "routerIP", "ip4_router", "ip6_router"],
   exporter: ["exid", "exporterID", "export_sysid"],
@@ -43,18 +44,19 @@ function createReader(options: ParserOptions): (row: JsonObject) => ParseResult 
     if (row.type === "EVENT") return skipped("a firewall or NAT event, not a flow");
     if (isBadCount(field("bytes"))) return BAD_COUNT;
 
-    const startMs = parseTimestamp(field("start"), options.timezone);
+    const startMs = parseTimestamp(field("start"), options.zone);
     const durationMs = secondsToMs(field("duration"));
     const protocol = PROTOCOL_NUMBERS.get(field("protocol") ?? "") ?? field("protocol");
     // For ICMP, the ports hold the type and the code.
     const port = (name: keyof typeof NAMES) => (protocol === "1" || protocol === "58" ? null : portOf(field(name)));
     return orient({
       startMs,
-      endMs: startMs !== null && durationMs !== null ? startMs + durationMs : parseTimestamp(field("end"), options.timezone),
+      endMs: startMs !== null && durationMs !== null ? startMs + durationMs : parseTimestamp(field("end"), options.zone),
       protocol,
       source: { address: field("source"), port: port("sourcePort") },
       destination: { address: field("destination"), port: port("destinationPort") },
       bytes: countOf(field("bytes")),
+      packets: countOf(field("packets")),
       // The old CSV writes 0 for an exporter that logs one direction.
       reverseBytes: countOf(field("reverseBytes")) || null,
       opener: /^[^A]*S[^A]*$/.test(field("flags")?.slice(0, 8) ?? "") ? "source" : null,
@@ -77,15 +79,25 @@ function readHeader(line: string): TableHeader | null {
 
 function defaultHeader(line: string): TableHeader | null {
   const keys = NEW_RECORD.test(line) ? NEW_COLUMNS : OLD_RECORD.test(line) ? OLD_COLUMNS : null;
-  return keys && { delimiter: ",", keys };
+  return keys && { delimiter: ",", keys, names: keys };
 }
 
 function createCsvParser(options: ParserOptions): LineParser {
   const read = createReader(options);
+  const warnOfUnused = unusedColumnsWarner(options.warn);
   let stated: TableHeader | null = null;
   return lineParser((line) => {
     const newHeader = readHeader(line);
     stated = newHeader ?? stated;
+    // Most of nfdump's columns are of no use. They are worth naming where one that matters may be among them.
+    if (
+      newHeader &&
+      ![NAMES.bytes, NAMES.sourcePort, NAMES.destinationPort].every((names) =>
+        names.some((name) => newHeader.keys.includes(name)),
+      )
+    ) {
+      warnOfUnused(newHeader.names.filter((name) => !NAME_BY_KEY.has(columnKey(name))));
+    }
     if (newHeader || TRAILER.test(line)) return null;
     const header = stated ?? defaultHeader(line);
     if (header === null) return rejected("not a default layout, and no header line names the columns");

@@ -23,6 +23,8 @@ export interface OneWayFlow {
   source: FlowEnd;
   destination: FlowEnd;
   bytes: number | null;
+  /** Only where `bytes` includes their headers. */
+  packets?: number | null;
   /** The bytes of the other direction, where an exporter logs both. */
   reverseBytes?: number | null;
   rejected?: boolean;
@@ -58,8 +60,16 @@ export function createFlowOrienter(family: string, options: ParserOptions): (flo
     if (flow.rejected && (flow.local ?? inside) === "destination") return INBOUND;
     const client = flow.opener ?? clientByPorts(flow, inside ?? flow.local ?? null);
     if (flow.local && flow.local !== client) return INBOUND;
-    return orientedRecord(family, flow, flow.startMs, client);
+    if ((flow.endMs ?? flow.startMs) < flow.startMs) options.warn("a flow ends before it starts, so its duration was left out");
+    return orientedRecord(family, { ...flow, bytes: possibleBytes(flow.bytes, flow.packets, options) }, flow.startMs, client);
   };
+}
+
+/** A count of bytes, unless the packets that are said to have carried them prove it wrong. */
+export function possibleBytes(bytes: number | null, packets: number | null | undefined, { warn }: ParserOptions): number | null {
+  if (bytes === null || bytes >= (packets ?? 0)) return bytes;
+  warn("a flow has more packets than bytes, so its size was left out; the two columns may be swapped");
+  return null;
 }
 
 function insideEnd(source: string, destination: string, isInternal: IsInternal): Side | null {

@@ -1,7 +1,6 @@
-import { IANAZone } from "luxon";
+import type { Zone } from "./zone";
 
 const MINUTE_MS = 60_000;
-const DAY_MS = 86_400_000;
 const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 const ISO = /^(\d{4})-(\d\d)-(\d\d)[T ](\d\d):(\d\d):(\d\d)(?:[.,](\d+))? ?(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?$/i;
 const OFFSET = /^([+-])(\d\d):?(\d\d)?$/;
@@ -26,34 +25,19 @@ export function monthNumber(text: string): number {
 }
 
 /** The instant of a clock reading, or null where no such date exists. */
-export function instantOf(reading: ClockReading, timezone: string | undefined): number | null {
+export function instantOf(reading: ClockReading, zone: Zone | undefined): number | null {
   const { year, month, day, hour, minute, second, fraction, offset } = reading;
   if (!(year >= 1970 && month >= 1 && month <= 12 && day >= 1 && hour < 24 && minute < 60 && second < 61)) return null;
   if (day > 28 && Date.UTC(year, month - 1, day) >= Date.UTC(year, month, 1)) return null;
   const millis = fraction ? Number(fraction.slice(0, 3).padEnd(3, "0")) : 0;
   const wallMs = Date.UTC(year, month - 1, day, hour, minute, second, millis);
   if (offset) return wallMs - offsetMinutes(offset) * MINUTE_MS;
-  return timezone ? wallMs - zoneOffsetMinutes(wallMs, timezone) * MINUTE_MS : wallMs;
+  return zone ? zone.instantOf(wallMs) : wallMs;
 }
 
 function offsetMinutes(offset: string): number {
   const [, sign, hours = 0, minutes = 0] = OFFSET.exec(offset) ?? [];
   return (sign === "-" ? -1 : 1) * (Number(hours) * 60 + Number(minutes));
-}
-
-// Asking Intl takes tens of microseconds, and clocks change only on quarter hours.
-const QUARTER_HOUR_MS = 15 * MINUTE_MS;
-let lastZoneOffset = { timezone: "", quarter: 0, minutes: 0 };
-
-/** An hour that the clocks repeat is read as its first occurrence. */
-function zoneOffsetMinutes(wallMs: number, timezone: string): number {
-  const quarter = Math.floor(wallMs / QUARTER_HOUR_MS);
-  if (lastZoneOffset.quarter !== quarter || lastZoneOffset.timezone !== timezone) {
-    const zone = IANAZone.create(timezone);
-    const before = zone.offset(wallMs - DAY_MS);
-    lastZoneOffset = { timezone, quarter, minutes: zone.offset(wallMs - before * MINUTE_MS) };
-  }
-  return lastZoneOffset.minutes;
 }
 
 /** Seconds, milliseconds, microseconds or nanoseconds since 1970. From 1973 to 5138, size alone tells which. */
@@ -64,8 +48,8 @@ function epochMs(epoch: number): number | null {
   return Math.floor(epoch / (epoch < 1e14 ? 1 : epoch < 1e17 ? 1e3 : 1e6));
 }
 
-/** Reads a time as programs write it: ISO 8601 or an epoch count. One without an offset is in `timezone`, or else UTC. */
-export function parseTimestamp(value: unknown, timezone?: string): number | null {
+/** Reads a time as programs write it: ISO 8601 or an epoch count. One without an offset is in `zone`, or else UTC. */
+export function parseTimestamp(value: unknown, zone?: Zone): number | null {
   if (typeof value === "number") return epochMs(value);
   if (typeof value !== "string") return null;
   const match = ISO.exec(value);
@@ -82,6 +66,6 @@ export function parseTimestamp(value: unknown, timezone?: string): number | null
       fraction,
       offset,
     },
-    timezone,
+    zone,
   );
 }

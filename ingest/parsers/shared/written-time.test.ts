@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
 import { parseWrittenTime } from "./written-time";
+import { Zone } from "./zone";
 
 it.each([
   "2026-04-19T14:30:00Z",
@@ -12,6 +13,9 @@ it.each([
   "4/19/2026 2:30 PM",
   "Sun, 19 Apr 2026 14:30:00 GMT",
   "19-Apr-2026 14:30",
+  "19/APR/2026:14:30:00 +0000",
+  "19th April 2026 14:30",
+  "19. 4. 26 14:30",
   "April 19, 2026 at 2:30 pm",
   "1776609000",
   "1776609000000000000",
@@ -36,5 +40,19 @@ it.each([
   ["2026-10-25 03:00:00", "2026-10-25T02:00:00Z"],
   ["2026-10-25 03:00:00Z", "2026-10-25T03:00:00Z"],
 ])("reads %s in a zone whose clocks change", (text, utc) =>
-  expect(parseWrittenTime(text, "Europe/Berlin")).toBe(Date.parse(utc)),
+  expect(parseWrittenTime(text, new Zone("Europe/Berlin"))).toBe(Date.parse(utc)),
 );
+
+it.each([
+  ["2026-10-25 02:30:00", "Europe/Berlin", [/repeated on 2026-10-25 are ambiguous/]],
+  ["2026-11-01 01:30:00", "America/New_York", [/ambiguous/]],
+  ["2026-03-29 02:30:00", "Europe/Berlin", [/skipped on 2026-03-29/]],
+  ["2026-10-25 03:00:00", "Europe/Berlin", []],
+  ["2026-10-25 02:30:00", undefined, [/assumed to be UTC/]],
+  ["2026-10-25 02:30:00", "UTC", []],
+  ["2026-10-25 02:30:00+01:00", undefined, []],
+])("says what it had to guess about %s in %s", (text, name, expected) => {
+  const warnings = [];
+  parseWrittenTime(text, new Zone(name, (message) => warnings.push(message)));
+  expect(warnings).toEqual(expected.map((pattern) => expect.stringMatching(pattern)));
+});

@@ -1,51 +1,61 @@
-import { instantOf, monthNumber, parseTimestamp } from "./timestamp";
+import { DateTime, type TokenParser } from "luxon";
+import { instantOf, parseTimestamp } from "./timestamp";
+import type { Zone } from "./zone";
 
 export type DateOrder = "day-first" | "month-first";
 
-const MONTH = "[A-Za-z]{3,9}";
-const CLOCK = String.raw`(?:(?:,? +(?:at )?|[T:_])(?<hour>\d\d?):(?<minute>\d\d)(?::(?<second>\d\d)(?:[.,](?<fraction>\d+))?)?\s?(?<half>[AP]M)?)?`;
-const ZONE = String.raw`\s?(?:Z|UTC|GMT)?(?<offset>[+-]\d\d(?::?\d\d)?)?`;
-const SPELLINGS = [
-  String.raw`(?<year>\d{4})[-/.](?<month>\d\d?)[-/.](?<day>\d\d?)`,
-  String.raw`(?<day>\d\d?)\. ?(?<month>\d\d?)\. ?(?<year>\d{4}|\d\d)`,
-  String.raw`(?<day>\d\d?)(?:st|nd|rd|th)?[-/ ](?<month>${MONTH})\.?[-/ ](?<year>\d{4}|\d\d)`,
-  String.raw`(?<month>${MONTH})\.? (?<day>\d\d?)(?:st|nd|rd|th)?,? (?<year>\d{4})`,
-  String.raw`(?<first>\d\d?)[-/](?<next>\d\d?)[-/](?<year>\d{4}|\d\d)`,
-].map((date) => new RegExp(`^(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?${date}${CLOCK}${ZONE}$`, "i"));
+const OPTIONS = { zone: "UTC", locale: "en-US" };
+/** Cuts a text into a date and, if it has them, a clock reading and an offset. */
+const PARTS =
+  /^(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?(?<date>.{5,24}?)(?:(?:,? +(?:at )?|[T:_])(?<clock>\d\d?:\d\d(?::\d\d)?)(?:[.,](?<fraction>\d+))?\s?(?<half>[AP]M)?\s?(?<utc>Z|UTC|GMT)?(?<offset>[+-]\d\d(?::?\d\d)?)?)?$/i;
 
-function partsOf(text: string): Record<string, string | undefined> | undefined {
-  return SPELLINGS.reduce<RegExpExecArray | null>((match, spelling) => match ?? spelling.exec(text), null)?.groups;
+/** Reads a text by the first of some of Luxon's formats that fits. They are compiled when first needed. */
+function reader(...formats: string[]): (text: string) => DateTime | undefined {
+  const parsers: TokenParser[] = [];
+  return (text) => {
+    for (const [index, format] of formats.entries()) {
+      parsers[index] ??= DateTime.buildFormatParser(format, OPTIONS);
+      const time = DateTime.fromFormatParser(text, parsers[index], OPTIONS);
+      if (time.isValid) return time;
+    }
+    return undefined;
+  };
+}
+
+// A date's words are separated by single blanks before these see it. `yy` also takes four digits.
+const readClearDate = reader("yyyy M d", "d MMM yy", "d MMMM yy", "MMM d yyyy", "MMMM d yyyy");
+const readNumericDate = { "day-first": reader("d M yy"), "month-first": reader("M d yy") };
+const readClock = reader("H:mm:ss", "H:mm", "h:mm:ssa", "h:mma");
+
+/** The days that a written date can mean: by either order, where it allows both. */
+function readingsOf(date: string): Partial<Record<DateOrder | "clear", DateTime>> {
+  const words = date.replace(/(?<=\d)(?:st|nd|rd|th)|(?<=sep)t\b/i, "").replace(/[-/., ]+/g, " ");
+  // Only those who put the day first write dots.
+  const clear = readClearDate(words) ?? (date.includes(".") ? readNumericDate["day-first"](words) : undefined);
+  if (clear) return { clear };
+  return { "day-first": readNumericDate["day-first"](words), "month-first": readNumericDate["month-first"](words) };
 }
 
 /** The order that a date such as 19/04/2026 proves, if any. */
 export function dateOrderOf(text: string): DateOrder | undefined {
-  const { first, next } = partsOf(text) ?? {};
-  return Number(first) > 12 ? "day-first" : Number(next) > 12 ? "month-first" : undefined;
+  const readings = readingsOf(PARTS.exec(text)?.groups?.date ?? "");
+  const possible = (["day-first", "month-first"] as const).filter((order) => readings[order]);
+  return possible.length === 1 ? possible[0] : undefined;
 }
 
 /**
  * Reads a time as programs, people and spreadsheets write it. Null is no time at all.
  * A date such as 03/04/2026 is ambiguous, unless the caller knows the order.
  */
-export function parseWrittenTime(text: string, timezone?: string, knownOrder?: DateOrder): number | "ambiguous" | null {
-  const exact = parseTimestamp(text, timezone);
-  const parts = exact === null ? partsOf(text) : undefined;
-  if (parts === undefined) return exact;
-
-  const { first, next, half } = parts;
-  const order = knownOrder ?? dateOrderOf(text);
-  if (first !== undefined && order === undefined && Number(first) !== Number(next)) return "ambiguous";
-  const [day, month] = first === undefined ? [parts.day, parts.month] : order === "day-first" ? [first, next] : [next, first];
-  const hour = Number(parts.hour ?? 0);
-  const reading = {
-    year: Number(parts.year?.padStart(4, "20")),
-    month: monthNumber(month ?? ""),
-    day: Number(day),
-    hour: half === undefined ? hour : (hour % 12) + (/p/i.test(half) ? 12 : 0),
-    minute: Number(parts.minute ?? 0),
-    second: Number(parts.second ?? 0),
-    fraction: parts.fraction,
-    offset: parts.offset ?? /(?:Z|UTC|GMT)$/i.exec(text)?.[0],
-  };
-  return instantOf(reading, timezone);
+export function parseWrittenTime(text: string, zone?: Zone, knownOrder?: DateOrder): number | "ambiguous" | null {
+  const exact = parseTimestamp(text, zone);
+  if (exact !== null) return exact;
+  const { date = "", clock = "0:00", half = "", fraction, utc, offset = utc } = PARTS.exec(text)?.groups ?? {};
+  const readings = readingsOf(date);
+  const [day, other] = (knownOrder ? [readings.clear, readings[knownOrder]] : Object.values(readings)).filter(Boolean);
+  if (day && other && !day.equals(other)) return "ambiguous";
+  const time = readClock(clock + half);
+  if (!day || !time) return null;
+  const { hour, minute, second } = time;
+  return instantOf({ year: day.year, month: day.month, day: day.day, hour, minute, second, fraction, offset }, zone);
 }

@@ -28,6 +28,7 @@ export const readEgressEntry: EntryReader = (line, mayBeCut) => {
     target: value("url"),
     isTargetWhole: true,
     status: statusOf(value("status")),
+    upstreamStatus: statusOf(value("up_status")),
     result: value("result"),
     hierarchy: value("hier"),
     nextHop: value("dst"),

@@ -18,6 +18,8 @@ export interface SquidEntry {
   /** It is the URL as the client sent it (`%>ru`), which Squid never strips of its query. */
   isTargetWhole?: boolean;
   status: number | null;
+  /** The site's own answer, which `status` is not where Squid replaced it. */
+  upstreamStatus: number | null;
   /** Such as `TCP_MISS_ABORTED`. */
   result: string | null;
   hierarchy: string | null;
@@ -66,7 +68,7 @@ export function outcomeOf(entry: SquidEntry): ParseResult {
     url: isTunnel ? null : endpoint.host.includes(":") ? withPlainBrackets(target) : target,
     mayStripQuery: !entry.isTargetWhole,
     decision,
-    status: entry.status,
+    status: decision === "allowed" && isReplyDenied(entry) ? entry.upstreamStatus : entry.status,
     bytesSent: entry.bytesSent,
     bytesReceived: entry.bytesReceived,
     user: entry.user,
@@ -85,6 +87,10 @@ function isAnsweredBySquid({ result }: SquidEntry): boolean {
   return result !== null && (result.startsWith("NONE") || result.startsWith("TAG_NONE"));
 }
 
+function isReplyDenied({ result }: SquidEntry): boolean {
+  return result?.includes("DENIED_REPLY") === true;
+}
+
 /** Otherwise the next hop is a parent proxy, and no destination. */
 function wentDirect(hierarchy: string | null): boolean {
   return hierarchy === null || hierarchy.endsWith("DIRECT") || hierarchy.endsWith("ORIGINAL_DST");
@@ -94,14 +100,21 @@ function withPlainBrackets(url: string): string {
   return url.replace(/^([^/]*\/\/)%5B([^/]*?)%5D/i, "$1[$2]");
 }
 
+/** Says whether the request reached the site, whatever became of the answer. */
 function decisionOf(entry: SquidEntry, isTunnel: boolean): Decision {
   const { status, error, result } = entry;
-  if (result?.includes("DENIED") || error?.includes("DENIED") || entry.bumpMode === "terminate") return "denied";
-  if (isAnsweredBySquid(entry)) return status === 403 ? "denied" : status === null || status >= 400 ? "failed" : "allowed";
-  if (status !== null && status < 400) return "allowed";
-
   const dialledNobody = entry.hierarchy?.endsWith("NONE") === true && !result?.includes("HIT");
-  if (status === 403 && result === null && (isTunnel || dialledNobody)) return "denied";
+  if (isReplyDenied(entry)) return dialledNobody ? "denied" : "allowed";
+  if (result?.includes("DENIED") || error?.includes("DENIED") || entry.bumpMode === "terminate") return "denied";
+  // A URL filter sent the client elsewhere.
+  if (result?.includes("REDIRECT") && (dialledNobody || entry.hierarchy === null)) return "denied";
+  if (isAnsweredBySquid(entry)) {
+    if (status === null || status >= 400) return status === 403 ? "denied" : "failed";
+    // Squid says 200 to a handshake. To a request, it gives a content filter's page.
+    return !isTunnel && dialledNobody ? "denied" : "allowed";
+  }
+  if (status !== null && status < 400) return "allowed";
+  if (status === 403 && (dialledNobody || (result === null && isTunnel))) return "denied";
   if (error || dialledNobody) return "failed";
   // A spliced tunnel that carried data can still log status 500.
   if (isTunnel) return status === null || (status === 500 && entry.bytesReceived !== 0) ? "allowed" : "failed";

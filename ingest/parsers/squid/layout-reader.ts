@@ -1,6 +1,7 @@
 import { absoluteUrl, portOf, splitAuthority } from "../shared/endpoint";
 import { instantOf, monthNumber, parseTimestamp } from "../shared/timestamp";
 import { countOf, percentDecoded, statusOf } from "../shared/values";
+import type { Zone } from "../shared/zone";
 import type { SquidEntry } from "./entry";
 import type { Layout } from "./logformat";
 import type { EntryReader } from "./squid-parser";
@@ -17,13 +18,13 @@ function decodedCell(match: RegExpExecArray, group: number | undefined): string 
   return text === null ? null : percentDecoded(text);
 }
 
-export function createLayoutReader({ whole, cut, groups }: Layout, timezone: string | undefined): EntryReader {
+export function createLayoutReader({ whole, cut, groups }: Layout, zone: Zone | undefined): EntryReader {
   return (line, mayBeCut) => {
     const complete = whole.exec(line);
     const match = complete ?? (mayBeCut ? cut.exec(line) : null);
     if (match === null) return null;
     const durationMs = countOf(cell(match, groups.duration));
-    const endMs = endTime(match, groups, timezone);
+    const endMs = endTime(match, groups, zone);
     const method = cell(match, groups.method);
     return {
       startMs: parseTimestamp(cell(match, groups.startEpoch)) ?? (endMs === null ? null : endMs - (durationMs ?? 0)),
@@ -36,6 +37,7 @@ export function createLayoutReader({ whole, cut, groups }: Layout, timezone: str
       target: cell(match, groups.clientUrl) ?? cell(match, groups.url) ?? assembledTarget(match, groups, method),
       isTargetWhole: cell(match, groups.clientUrl) !== null,
       status: statusOf(cell(match, groups.status)),
+      upstreamStatus: statusOf(cell(match, groups.upstreamStatus)),
       result: cell(match, groups.result),
       hierarchy: cell(match, groups.hierarchy),
       nextHop: cell(match, groups.nextHop),
@@ -48,7 +50,7 @@ export function createLayoutReader({ whole, cut, groups }: Layout, timezone: str
   };
 }
 
-function endTime(match: RegExpExecArray, groups: Groups, timezone: string | undefined): number | null {
+function endTime(match: RegExpExecArray, groups: Groups, zone: Zone | undefined): number | null {
   const millis = Number(cell(match, groups.fraction)?.slice(0, 3).padEnd(3, "0") ?? cell(match, groups.millis) ?? 0);
   if (groups.epoch !== undefined) return Number(match[groups.epoch]) * 1000 + millis;
   const year = Number(cell(match, groups.year) ?? Number.NaN);
@@ -61,7 +63,7 @@ function endTime(match: RegExpExecArray, groups: Groups, timezone: string | unde
     second: Number(cell(match, groups.second)),
     offset: cell(match, groups.offset) ?? undefined,
   };
-  const wholeSecondsMs = instantOf(reading, groups.isUtc === undefined ? timezone : undefined);
+  const wholeSecondsMs = instantOf(reading, groups.isUtc === undefined ? zone : undefined);
   return wholeSecondsMs === null ? null : wholeSecondsMs + millis;
 }
 

@@ -27,6 +27,7 @@ export type Column =
   | "hostHeader"
   | "sni"
   | "status"
+  | "upstreamStatus"
   | "result"
   | "hierarchy"
   | "nextHop"
@@ -69,6 +70,7 @@ const FIELDS: [codes: string, field: FieldPattern][] = [
   ["rp >rp", { column: "path", pattern: TEXT }],
   ["ssl::>sni", { column: "sni", pattern: WORD }],
   [">Hs Hs", { column: "status", pattern: String.raw`\d{1,3}|-` }],
+  ["<Hs", { column: "upstreamStatus", pattern: NUMBER }],
   ["Ss", { column: "result", pattern: TAG }],
   ["Sh", { column: "hierarchy", pattern: TAG }],
   ["<a", { column: "nextHop", pattern: WORD }],
@@ -76,7 +78,7 @@ const FIELDS: [codes: string, field: FieldPattern][] = [
   ["<st", { column: "bytesReceived", pattern: COUNT }],
   ["ssl::bump_mode", { column: "bumpMode", pattern: WORD }],
   ["err_code", { column: "error", pattern: WORD }],
-  ["<p >lp <lp lp <Hs st >sh <sh <sH <sS <bs <pt <tt dt sn busy_time request_attempts master_xaction", { pattern: NUMBER }],
+  ["<p >lp <lp lp st >sh <sh <sH <sS <bs <pt <tt dt sn busy_time request_attempts master_xaction", { pattern: NUMBER }],
   ["<A >la <la la >eui >qos <qos >nfmark <nfmark <rm rs <rs <rd <rP rv >rv <rv", { pattern: WORD }],
   ["<ru <rp >handshake", { pattern: TEXT }],
   [">h >ha <h note ui us mt et ea err_detail credentials", { pattern: TEXT, isText: true }],

@@ -153,3 +153,21 @@ describe("--squid-logformat", () => {
     ["%{%j}tl %ru", /%j is not supported/],
   ])("explains what is wrong with %s", (logformat, message) => expect(() => read(logformat, "")).toThrow(message));
 });
+
+it.each([
+  ["TCP_DENIED_REPLY/403", {}, "allowed"],
+  ["TCP_DENIED_REPLY/403", NOWHERE, "denied"],
+  ["TCP_REDIRECT/302", NOWHERE, "denied"],
+  ["TCP_REDIRECT/302", {}, "allowed"],
+  ["TCP_MISS/403", NOWHERE, "denied"],
+  ["NONE_NONE/200", NOWHERE, "denied"],
+  ["TCP_MEM_HIT/302", NOWHERE, "allowed"],
+])("decides %s %j by whether the request reached the site", (result, fields, decision) => {
+  expect(recordOf("squid-native", native(result, "GET http://a.example/", fields)).decision).toBe(decision);
+});
+
+it("gives a request whose reply was denied the site's status, where the log has it", () => {
+  const fields = { method: "GET", status: 403, up_status: 200, result: "TCP_DENIED_REPLY", url: "http://a.example/" };
+  expect(recordOf("squid-egress", egress(fields)).status).toBe(200);
+  expect(recordOf("squid-native", native("TCP_DENIED_REPLY/403", "GET http://a.example/")).status).toBeNull();
+});

@@ -28,7 +28,7 @@ function customReader(options: ParserOptions): EntryReader {
   if (options.squidLogformat === undefined) throw new UsageError("the format squid-custom needs --squid-logformat");
   const reader =
     customReaders.get(options) ??
-    createLayoutReader(compileLogformat(options.squidLogformat, { runHeader: options.settings.runs.header }), options.timezone);
+    createLayoutReader(compileLogformat(options.squidLogformat, { runHeader: options.settings.runs.header }), options.zone);
   customReaders.set(options, reader);
   return reader;
 }

@@ -73,3 +73,12 @@ it("reads AWS Network Firewall's nested alerts and one-way flows as one connecti
     connection: { key: alert.connection.key, observer: "netflow" },
   });
 });
+
+it("finds an HTTP/2 request's host among its headers, and takes no settings frame for a request", () => {
+  const request_headers = [{ name: ":authority", value: "a.example" }];
+  const { records, skipped } = parse("suricata-eve", [
+    eve("http", { http: { request_headers, http_method: "GET", url: "/x", http2: { stream_id: 1 } } }),
+    eve("http", { http: { http2: { stream_id: 0 } } }),
+  ]);
+  expect([records.map(({ url }) => url), skipped.length]).toEqual([["http://a.example/x"], 1]);
+});

@@ -4,7 +4,7 @@ import type { ParserOptions } from "../format";
 import { addressOrNull, type Endpoint, portOf } from "../shared/endpoint";
 import { isObject, type JsonObject, jsonFormat, listOf, objectOf } from "../shared/json";
 import { requestFields } from "../shared/observed-request";
-import { createFlowOrienter } from "../shared/one-way-flow";
+import { createFlowOrienter, possibleBytes } from "../shared/one-way-flow";
 import { BAD_ADDRESS, BAD_TIME, type ParseResult, rejected, skipped } from "../shared/parse-result";
 import { makeRecord } from "../shared/record";
 import { parseTimestamp } from "../shared/timestamp";
@@ -33,11 +33,11 @@ function createReader(options: ParserOptions): (line: JsonObject) => ParseResult
     const type = textOf(event.event_type);
     if (type === null) return rejected("not an EVE record");
     if (UNUSED_TYPES.has(type)) return skipped("an EVE event that adds nothing to its flow, such as fileinfo or stats");
-    const timeMs = parseTimestamp(event.timestamp, options.timezone);
+    const timeMs = parseTimestamp(event.timestamp, options.zone);
     const ends = endsOf(event);
     if (timeMs === null) return BAD_TIME;
     if (ends === null) return type === "alert" ? skipped("an alert about no connection") : BAD_ADDRESS;
-    if (type !== "netflow") return readEvent(type, event, timeMs, ends);
+    if (type !== "netflow") return readEvent(type, event, timeMs, ends, options);
 
     const netflow = objectOf(event.netflow);
     const outcome = orient({
@@ -47,6 +47,7 @@ function createReader(options: ParserOptions): (line: JsonObject) => ParseResult
       source: { address: ends.client.host, port: ends.client.port },
       destination: { address: ends.server.host, port: ends.server.port },
       bytes: countOf(netflow.bytes),
+      packets: countOf(netflow.pkts),
     });
     if (outcome && "host" in outcome) outcome.connection = connectionOf(event, "totals", "netflow") ?? outcome.connection;
     return outcome;
@@ -80,7 +81,13 @@ function isFromServer(event: JsonObject, source: Endpoint, destination: Endpoint
   return (source.port ?? 1024) < 1024 && (destination.port ?? 0) >= 1024;
 }
 
-function readEvent(type: string, event: JsonObject, timeMs: number, { client, server }: Ends): ParseResult {
+function readEvent(
+  type: string,
+  event: JsonObject,
+  timeMs: number,
+  { client, server }: Ends,
+  options: ParserOptions,
+): ParseResult {
   const record = (role: ConnectionRole, fields: Partial<LogRecord>) =>
     makeRecord({
       type: "flow",
@@ -95,8 +102,9 @@ function readEvent(type: string, event: JsonObject, timeMs: number, { client, se
 
   switch (type) {
     case "flow":
-      return record("totals", flowFields(event, timeMs));
+      return record("totals", flowFields(event, timeMs, options));
     case "http":
+      if (objectOf(objectOf(event.http).http2).stream_id === 0) return skipped("an HTTP/2 frame that is no request");
       return record("request", httpFields(objectOf(event.http), server));
     case "dns":
       return readDns(objectOf(event.dns), record);
@@ -111,7 +119,7 @@ function readEvent(type: string, event: JsonObject, timeMs: number, { client, se
   }
 }
 
-function flowFields(event: JsonObject, loggedMs: number): Partial<LogRecord> {
+function flowFields(event: JsonObject, loggedMs: number, options: ParserOptions): Partial<LogRecord> {
   const flow = objectOf(event.flow);
   // The event's own timestamp is when the flow was flushed, which can be hours later.
   const timeMs = parseTimestamp(flow.start) ?? loggedMs;
@@ -120,14 +128,26 @@ function flowFields(event: JsonObject, loggedMs: number): Partial<LogRecord> {
     timeMs,
     durationMs: elapsedMs(timeMs, parseTimestamp(flow.end)),
     decision: flow.action === "drop" ? "denied" : wasUnanswered ? "failed" : "allowed",
-    bytesSent: countOf(flow.bytes_toserver),
-    bytesReceived: countOf(flow.bytes_toclient),
+    bytesSent: possibleBytes(countOf(flow.bytes_toserver), countOf(flow.pkts_toserver), options),
+    bytesReceived: possibleBytes(countOf(flow.bytes_toclient), countOf(flow.pkts_toclient), options),
   };
 }
 
 function httpFields(http: JsonObject, server: Endpoint): Partial<LogRecord> {
+  // For HTTP/2, some versions give these only among the headers.
+  const header = (name: string) =>
+    textOf(
+      listOf(http.request_headers)
+        .map(objectOf)
+        .find((field) => field.name === name)?.value,
+    );
   return {
-    ...requestFields({ method: textOf(http.http_method), hostHeader: textOf(http.hostname), target: textOf(http.url), server }),
+    ...requestFields({
+      method: textOf(http.http_method) ?? header(":method"),
+      hostHeader: textOf(http.hostname) ?? header(":authority") ?? header("host"),
+      target: textOf(http.url) ?? header(":path"),
+      server,
+    }),
     status: statusOf(http.status),
     bytesReceived: countOf(http.length),
   };

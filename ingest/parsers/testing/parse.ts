@@ -1,9 +1,10 @@
 import { internalMatcher } from "../../../lib/destination/destination";
 import { defaultSettings } from "../../../lib/settings/settings";
 import { formatNamed } from "../registry";
+import { Zone } from "../shared/zone";
 
-export function parserOptions({ settings = {}, ...rest } = {}) {
-  return { settings: defaultSettings(settings), isInternal: internalMatcher([]), ...rest };
+export function parserOptions({ settings = {}, timezone = undefined, warn = () => {}, ...rest } = {}) {
+  return { settings: defaultSettings(settings), isInternal: internalMatcher([]), zone: new Zone(timezone, warn), warn, ...rest };
 }
 
 /** Parses lines, given as text or as objects, and gathers all that the parser reports. */
@@ -25,4 +26,11 @@ export function recordOf(format, lines, options) {
   const { records, ...others } = parse(format, [lines].flat(), options);
   if (records.length !== 1) throw new Error(`expected one record, got ${records.length} and ${JSON.stringify(others)}`);
   return records[0];
+}
+
+/** The distinct warnings about some lines. */
+export function warningsOf(format, lines, options = {}) {
+  const warnings = new Set();
+  parse(format, [lines].flat(), { ...options, warn: (message) => warnings.add(message) });
+  return [...warnings];
 }

@@ -41,6 +41,8 @@ export function readRow(row: JsonObject, statedPath: string | null): ParseResult
   // For ICMP, the ports hold the type and the code.
   const port = row.proto === "icmp" ? null : portOf(idField(row, "resp_p"));
   const uid = textOf(row.uid);
+  // The interim rows of a long connection are running totals, so they count as rival reports, of which the largest stands.
+  const observer = path === "conn" ? `after ${secondsToMs(row.duration)}` : undefined;
   const record = (role: ConnectionRole, fields: Partial<LogRecord>) =>
     makeRecord({
       type: "flow",
@@ -49,7 +51,7 @@ export function readRow(row: JsonObject, statedPath: string | null): ParseResult
       client,
       destIp,
       port,
-      connection: uid === null ? undefined : { key: `zeek ${uid}`, role, gapMs: JOIN_GAP_MS },
+      connection: uid === null ? undefined : { key: `zeek ${uid}`, role, gapMs: JOIN_GAP_MS, observer },
       ...fields,
     });
 

@@ -1,0 +1,94 @@
+// Which files are one log, and which logs are one source. Nothing in a line says which proxy wrote it, so this goes by paths and times:
+// a proxy's files follow each other, whereas those of two proxies cover the same time.
+import { basename, dirname, sep } from "node:path";
+import { distinct } from "../../lib/collections";
+import type { EgressEvent } from "../../lib/event/event";
+import type { EventFilter } from "../../lib/filter/filter";
+import { endOf } from "../../lib/join/twins";
+import type { EventReader } from "../../lib/store/event-store";
+import type { FileOrigin } from "../../lib/store/ledger";
+import { HOUR_MS } from "../../lib/time/periods";
+import type { Format } from "../parsers/format";
+import { STANDARD_INPUT } from "./inputs";
+
+/** More than this many are the proxies of single sandboxes, whose silence means nothing. */
+const MAX_INFERRED_SOURCES = 64;
+const SAMPLED_EVENTS = 200;
+const ROTATION = /(?:\.\d{1,4}|\.old|\.gz|\.zst)+$/;
+const DATE =
+  /[-_.]?(?<!\d)(?:20\d\d[-_/.]?[01]\d[-_/.]?[0-3]\d(?:[-_T/.:]?\d\d){0,3}Z?|20\d\d[-_/][01]\d|1\d{9}(?:\d{3})?)(?!\d)/g;
+/** Container runtimes and job runners name a folder after an id that never comes back. */
+const SHORT_LIVED = /[\da-f]{8}-[\da-f]{4}-[\da-f]{4}|[\da-f]{32}|\/(?:runs?|jobs?|samples?|sandbox(?:es)?|pods)[-_/]/i;
+
+/** A path without what rotation adds to it, which is the same for all files of one log. */
+export function logOf(path: string): string {
+  return path.replace(ROTATION, "").replace(DATE, "");
+}
+
+/** What the operator has said about a file, by a flag or by `runs.path_pattern`. */
+export interface LogIdentity {
+  path: string;
+  source: string | null;
+  run: string | null;
+}
+
+/** Whether equal lines in these are different requests. Under its old name, a file is the same whatever it is now said to be. */
+export function areDifferentLogs(stored: LogIdentity, arriving: LogIdentity): boolean {
+  const differIn = (name: "source" | "run") =>
+    stored[name] !== null && arriving[name] !== null && stored[name] !== arriving[name];
+  return (
+    (differIn("source") || differIn("run")) && (arriving.path === STANDARD_INPUT || logOf(stored.path) !== logOf(arriving.path))
+  );
+}
+
+export type KnownFile = FileOrigin & { log: string };
+
+interface NewFile {
+  path: string;
+  format: Format;
+  /** Its first events. */
+  events: readonly EgressEvent[];
+  isFollowed: boolean;
+}
+
+/** The source of a proxy's file that the ledger has not seen, and that no flag names. `files` are the ledger's, oldest first. */
+export async function inferSource(reader: EventReader, files: readonly KnownFile[], file: NewFile): Promise<string> {
+  const { path, format } = file;
+  const log = logOf(path);
+  if (path === STANDARD_INPUT || SHORT_LIVED.test(path)) return format.family;
+  const family = files.filter((known) => known.format.split("-")[0] === format.family);
+  const sibling =
+    family.findLast((known) => known.log === log) ??
+    family.findLast((known) => known.format !== format.name && dirname(known.log) === dirname(log));
+  if (sibling) return sibling.source;
+
+  const inferred = family.filter(({ source }) => source === format.family || source.startsWith(`${format.family}:`));
+  const sources = distinct(inferred.map(({ source }) => source));
+  const [first] = inferred;
+  if (!first || sources.length >= MAX_INFERRED_SOURCES) return format.family;
+
+  const firstEndMs = file.events.reduce((earliest, event) => Math.min(earliest, endOf(event)), Number.POSITIVE_INFINITY);
+  const lastEndMs = file.events.reduce((latest, event) => Math.max(latest, endOf(event)), 0);
+  const stored = (filter: EventFilter) => reader.scan({ filter: { ...filter, scope: "all", sources }, limit: SAMPLED_EVENTS });
+  const sample = file.events.slice(0, SAMPLED_EVENTS);
+  const fromMs = Math.min(...sample.map(({ timeMs }) => timeMs));
+  const [copied] = await stored({ fromMs, toMs: lastEndMs + 1, fingerprints: sample.map(({ fingerprint }) => fingerprint) });
+  if (copied) return copied.source;
+
+  const overlaps = (await stored({ fromMs: firstEndMs + 1, toMs: lastEndMs })).some((event) => endOf(event) < lastEndMs);
+  // A log that has only just begun overlaps nothing yet. Its namesake in another folder is its peer if that is live, or as young.
+  const isPeer = async () =>
+    inferred.some((known) => basename(known.log) === basename(log)) &&
+    (await stored({ fromMs: firstEndMs - HOUR_MS, toMs: firstEndMs + HOUR_MS })).length > 0 &&
+    (file.isFollowed || (await stored({ toMs: firstEndMs - HOUR_MS })).length === 0);
+  if (!overlaps && !(await isPeer())) return format.family;
+  const name = `${format.family}:${distinctivePart(log, first.log)}`;
+  return sources.includes(name) ? `${format.family}:${log}` : name;
+}
+
+/** The last folder or name of a path that another lacks. */
+function distinctivePart(log: string, other: string): string {
+  const shared = other.split(sep);
+  const parts = log.split(sep);
+  return (parts.findLast((part) => !shared.includes(part)) ?? basename(log)).replace(/\.(?:log|jsonl?|txt)$/, "");
+}
