@@ -5,9 +5,9 @@ import { describeEventStore } from "../testing/store-contract";
 import { testWorkspace } from "../testing/workspace";
 import { clickHouseForTests } from "./testing/stores";
 
-const questions = Number(process.env.EGRESSCOPE_TEST_QUESTIONS ?? 80);
+const queries = Number(process.env.EGRESSCOPE_TEST_QUESTIONS ?? 80);
 
-describeEventStore("SQLite", () => testWorkspace().store, { questions });
+describeEventStore("SQLite", () => testWorkspace().store, { queries });
 
 describe.each([
   ["two shards", 2, startClickHouse],
@@ -15,5 +15,5 @@ describe.each([
   ["the current engine", 1, startCurrentEngine],
   ["the current engine behind Distributed tables", 2, startCurrentEngine],
 ])("ClickHouse", { timeout: 300_000 }, (name, shards, start) => {
-  describeEventStore(name, clickHouseForTests(shards, start).openStore, { questions });
+  describeEventStore(name, clickHouseForTests(shards, start).openStore, { queries });
 });

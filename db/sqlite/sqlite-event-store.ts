@@ -16,6 +16,9 @@ import { refreshRollups } from "./write/refresh";
 import { writeBatch } from "./write/write-batch";
 import { WrittenEvents } from "./write/written-events";
 
+// The event store in the workspace's own file. layout.ts says where each column of an event is kept, write/ stores batches and
+// builds the rollups, query/ answers from the smallest table that can, and blocks/ groups long periods by column.
+
 const CACHE_KIB = 48 * 1024;
 /** Each checkpoint waits for the disk twice, and the default would mean one for every batch. */
 const CHECKPOINT_PAGES = 6000;

@@ -17,15 +17,15 @@ function reading(id, counts, fields = {}, remarks = []) {
   return { segment: { ...segment, counts: { ...noCounts(), ...counts }, ...fields }, remarks, supersedes: null };
 }
 
-/** What every `EventStore` must do. `openStore` gives an empty one, and `questions` is how many random ones each check asks. */
-export function describeEventStore(name, openStore, { questions = 400 } = {}) {
+/** What every `EventStore` must do. `openStore` gives an empty one, and `queries` is how many random ones each check asks. */
+export function describeEventStore(name, openStore, { queries = 400 } = {}) {
   async function expectAnswersFor(store, events, seed, always = {}) {
     const filters = anyFilter.map((filter) => ({ ...filter, ...always }));
-    for (const sampled of fc.sample(anyAggregate, { numRuns: questions, seed })) {
+    for (const sampled of fc.sample(anyAggregate, { numRuns: queries, seed })) {
       const query = { ...sampled, filter: { ...sampled.filter, ...always } };
       expect(inAnyOrder(await store.aggregate(query)), JSON.stringify(query)).toEqual(inAnyOrder(aggregate(events, query)));
     }
-    for (const [index, filter] of fc.sample(filters, { numRuns: Math.ceil(questions / 4), seed }).entries()) {
+    for (const [index, filter] of fc.sample(filters, { numRuns: Math.ceil(queries / 4), seed }).entries()) {
       const newestFirst = index % 2 === 1;
       const expected = newestFirst ? select(events, filter).reverse() : select(events, filter);
       const first = await store.scan({ filter, limit: 7, newestFirst });
@@ -77,7 +77,7 @@ export function describeEventStore(name, openStore, { questions = 400 } = {}) {
       const events = sampleEvents(300, 5);
       await add(store, events);
       expect(await store.prune(dayOf(START_MS) + 30, [])).toEqual({ deleted: 300 });
-      for (const anyOf of fc.sample(dailyMembers, { numRuns: Math.ceil(questions / 8), seed: 15 })) {
+      for (const anyOf of fc.sample(dailyMembers, { numRuns: Math.ceil(queries / 8), seed: 15 })) {
         const query = { filter: { anyOf }, by: ["domain", "destination"], measures: ["events", "runs", "writes", "lastMs"] };
         expect(inAnyOrder(await store.aggregate(query)), JSON.stringify(anyOf)).toEqual(
           inAnyOrder(aggregate(withRuns(events, []), query)),

@@ -1,9 +1,7 @@
 import { eventColumns, type FieldColumn } from "../event/columns";
 import type { StoredEvent } from "../event/event";
+import { isoTime } from "../time/periods";
 import { type Cell, columnsOf, type ExportColumn } from "./csv";
-import { isoTimeWriter } from "./iso-time-writer";
-
-const isoTime = isoTimeWriter();
 
 /** What stands in the place of a hidden column. */
 const SHOWN_AS: Partial<Record<keyof StoredEvent, ExportColumn<StoredEvent>[]>> = {

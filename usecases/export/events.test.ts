@@ -39,7 +39,7 @@ function openStore(path = join(temporaryFolder(), "events.db")) {
 
 const countAt = (store, domain) => store.aggregate({ filter: { domains: [domain] }, by: [], measures: ["events"] });
 
-describeEventStore("the SQLite event store on threads", () => openStore(), { questions: 60 });
+describeEventStore("the SQLite event store on threads", () => openStore(), { queries: 60 });
 
 test("more queries than there are threads each get their own answer, and a wrong one fails alone", async () => {
   const store = openStore();
