@@ -5,6 +5,7 @@ import { describe, expect, test } from "vitest";
 import { HOUR_MS } from "../lib/time/periods";
 import { EXAMPLES } from "./parsers/testing/examples";
 import { ingestPaths } from "./pipeline";
+import { reclassify } from "./reclassify";
 import { egressLine, logFolder, START_MS, squidLine, squidLines } from "./testing/logs";
 
 function setUp(settings?) {
@@ -78,6 +79,16 @@ describe("two logs of one Squid", () => {
     await ingest("container.log", text.slice(0, text.lastIndexOf("ts=")));
     await ingest("container.log", text);
     expect(await column("bytesSent")).toEqual([200, 200, 200, 200]);
+  });
+
+  test("that were both stored in full are merged by reprocessing", async () => {
+    const [{ ingest, workspace, column }, other] = [setUp(), setUp()];
+    await ingest("egress.log", lines(egressLine, [0, 1, 1]));
+    const { path } = await ingest("access.log", squidLine(5));
+    await other.ingest("access.log", lines(squidLine, [0, 1, 1, 2]));
+    await workspace.store.write({ remove: [], add: (await other.events()).map((event) => ({ ...event, sourceFile: path })) });
+    expect([await reclassify(workspace, 0), await reclassify(workspace, 0)]).toEqual([3, 0]);
+    expect(await column("bytesSent")).toEqual([200, 200, 200, null, null]);
   });
 
   test("add nothing when parts of them are read again", async () => {

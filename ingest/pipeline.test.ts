@@ -1,6 +1,7 @@
 import { appendFileSync, readdirSync, readFileSync } from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { findAlerts } from "../db/alerts/find-alerts";
+import { outbox } from "../db/schema/notifications";
 import { saveProperty } from "../db/settings";
 import { closeWorkspace, openWorkspace } from "../db/workspace";
 import { scanAll } from "../lib/store/scan-all";
@@ -44,12 +45,22 @@ test("commands without the configuration leave its alerts alone", async () => {
   expect(await alerts()).toEqual(before);
 });
 
+test("an alert that a command without webhooks raised is announced by the next command that has them", async () => {
+  const { write, pipeline, open } = setUp();
+  await open(tunnel("board.example"));
+  await (await pipeline()).ingest([write("access.log", squidLine(0, { url: PIN }))], {});
+  const hook = "notifications: { webhooks: [{ name: chat, format: slack, url_env: UNSET, min_severity: medium }] }";
+  const workspace = await open(`${tunnel("board.example")}\n${hook}`);
+  await new Pipeline(workspace, quiet).catchUp();
+  expect(workspace.db.select().from(outbox).all()).toMatchObject([{ webhook: "chat", body: expect.stringContaining("board") }]);
+});
+
 test("adopted site rules reach stored events, also after a command that only stored", async () => {
   const { write, pipeline, accesses } = setUp();
   await (await pipeline()).ingest([write("access.log", squidLine(0, { url: PIN }))], {});
   await (await pipeline(PINS_ARE_WRITES, { detect: false })).ingest([write("access.log", squidLine(1, { url: PIN }))], {});
   expect(await accesses()).toEqual(["read", "likely_write"]);
-  await (await pipeline("")).pass(async () => {});
+  await (await pipeline("")).catchUp();
   expect(await accesses()).toEqual(["read", "read"]);
 });
 
@@ -64,11 +75,11 @@ test("events of an older release's rules are classified again, and a stopped att
   const stopping = new AbortController();
   const store = workspace.store.write.bind(workspace.store);
   workspace.store.write = (batch) => store(batch).finally(() => stopping.abort());
-  await new Pipeline(workspace, { ...quiet, stop: stopping.signal }).pass(async () => {});
+  await new Pipeline(workspace, { ...quiet, stop: stopping.signal }).catchUp();
   expect(await accesses()).toEqual(["read", "write"]);
 
   const say = vi.fn();
-  for (const _ of [1, 2]) await (await pipeline(undefined, { say })).pass(async () => {});
+  for (const _ of [1, 2]) await (await pipeline(undefined, { say })).catchUp();
   expect(await accesses()).toEqual(["read", "read"]);
   expect(say).toHaveBeenCalledOnce();
 });

@@ -26,7 +26,8 @@ import { analyse } from "./analyse";
 import { Follower } from "./follow/follower";
 import { repeatedAnalysis } from "./follow/repeated-analysis";
 import { withHeartbeat } from "./heartbeat";
-import { type Change, joinBatch } from "./join";
+import type { Change } from "./join/change";
+import { joinBatch } from "./join/join-batch";
 import { Pacer } from "./pacer";
 import type { Arrival, FileReport } from "./read/file-account";
 import { listInputs, STANDARD_INPUT } from "./read/inputs";
@@ -79,6 +80,11 @@ export class Pipeline {
     return result;
   }
 
+  /** All steps, with nothing new to read. */
+  catchUp(): Promise<void> {
+    return this.pass(async () => {});
+  }
+
   /** Reads files, folders or `-` to their ends. Gives null at once when it is stopped, since a pipe's read cannot be cut short. */
   ingest(paths: readonly string[], options: ReadOptions): Promise<FileReport[] | null> {
     const { stop, detect } = this.#options;
@@ -99,7 +105,7 @@ export class Pipeline {
     const { settingsVersion } = this.#workspace;
     const { arrivals, reports } = await readPaths(this.#workspace, paths, options);
     for await (const arrival of arrivals) {
-      if (arrival === PAUSE) await analysis.runIfDue(() => this.pass(async () => {}));
+      if (arrival === PAUSE) await analysis.runIfDue(() => this.catchUp());
       else {
         await this.#withLock(async () => {
           await this.#reclassify();

@@ -32,7 +32,8 @@ export async function previewReprocess(workspace: Workspace, options: PipelineOp
       const isPruned = isClickHouse && (await copyEvents(workspace.store, store, options));
       // The totals of pruned days cannot be copied. What their absence alone changes must not be put down to the settings.
       if (isPruned) await analyse(withStoredSettings(scratch), options.stop);
-      return await new Pipeline(scratch, options).reprocess();
+      const prunedDays = (await workspace.store.days()).filter(({ frozen }) => frozen).length;
+      return { ...(await new Pipeline(scratch, options).reprocess()), prunedDays };
     } finally {
       await store.close();
       eventsDb.$client.close();

@@ -9,6 +9,7 @@ import type { EgressEvent } from "../lib/event/event";
 import { hash53 } from "../lib/event/hash";
 import { Normaliser } from "../lib/event/normalise";
 import { periodOfDays } from "../lib/time/periods";
+import { mergeStoredTwins } from "./join/twin-logs";
 import { revise } from "./reconcile";
 
 const PROGRESS = "classified_by";
@@ -40,11 +41,13 @@ export async function firstOutdatedDay(workspace: Workspace): Promise<number | n
 export async function reclassify(workspace: Workspace, fromDay: number, stop?: AbortSignal): Promise<number> {
   const { store, settings } = workspace;
   const normaliser = new Normaliser(settings);
+  const files = await store.files();
   let changed = 0;
   for (const { day } of (await store.days()).filter(({ day, frozen }) => day >= fromDay && !frozen)) {
     saveProgress(workspace, day);
     await nextTurn();
     if (stop?.aborted) return changed;
+    changed += await mergeStoredTwins(store, files, periodOfDays(day));
     changed += await revise(store, { ...periodOfDays(day), scope: "all" }, (event) => {
       const revised = normaliser.again(event);
       return (Object.keys(revised) as (keyof EgressEvent)[]).every((field) => revised[field] === event[field]) ? event : revised;

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { analyse } from "../../ingest/analyse";
+import { Pipeline } from "../../ingest/pipeline";
 import { withWriterLock } from "../../ingest/writer-lock";
 import { UsageError } from "../../lib/errors";
 import { counted } from "../../lib/text/printable";
@@ -39,7 +39,7 @@ async function prune(workspace: Workspace, { days = workspace.settings.retention
   if (dryRun) return report("Would delete", await countExpired(workspace, planRetention(workspace, nowMs, days)));
 
   const { deleted } = await withWriterLock(workspace, "egresscope prune", say, async () => {
-    await analyse(workspace);
+    await new Pipeline(workspace, { command: "prune", say }).catchUp();
     return applyRetention(workspace, nowMs, days);
   });
   report("Deleted", deleted);

@@ -33,8 +33,8 @@ async function verify(archive: Bytes, compression: Compression): Promise<void> {
   try {
     for await (const _ of decompress(archive, compression));
   } catch (error) {
-    if (!(error instanceof DamagedArchiveError)) throw error;
-    if (error.isTextSound) return;
+    // Any other fault comes again when the archive is read, after the lines before it.
+    if (!(error instanceof DamagedArchiveError) || error.isTextSound) return;
     throw new InputError(
       `${error.message}. Any of its lines may be garbled, so none was stored. To take that risk, pipe it in with \`${compression} -dc\``,
     );

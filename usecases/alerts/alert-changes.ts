@@ -12,7 +12,8 @@ export interface AlertChanges {
 
 /** Does some work, and says which alerts it added, changed and retired. The most severe come first. */
 export async function alertChangesBy({ db }: Workspace, work: () => Promise<void>): Promise<AlertChanges> {
-  const raised = () => new Map(findAlerts(db, {}, Date.now()).flatMap((alert) => (isRaised(alert) ? [[alert.id, alert]] : [])));
+  const raised = () =>
+    new Map(findAlerts(db, {}, Date.now()).flatMap((alert) => (alert.retired === null ? [[alert.id, alert]] : [])));
   const earlier = raised();
   await work();
   const later = raised();
@@ -28,10 +29,6 @@ export async function alertChangesBy({ db }: Workspace, work: () => Promise<void
 
 export function countOpenAlerts({ db }: Workspace): number {
   return countAlerts(db, INBOX, Date.now());
-}
-
-function isRaised(alert: Alert): boolean {
-  return alert.signals.length > 0;
 }
 
 function findingsOf({ state, severity, summary, signals }: Alert): string {

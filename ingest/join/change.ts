@@ -1,0 +1,31 @@
+import type { EgressEvent, EventKey } from "../../lib/event/event";
+import type { EventFilter } from "../../lib/filter/filter";
+import { endOf } from "../../lib/join/twins";
+import type { EventStore } from "../../lib/store/event-store";
+import type { RecordCounts } from "../../lib/store/ledger";
+import { scanAll } from "../../lib/store/scan-all";
+import type { Period } from "../../lib/time/periods";
+
+/** What a batch does to the stored events, and how its records count. */
+export interface Change {
+  remove: EventKey[];
+  add: EgressEvent[];
+  counts: RecordCounts;
+}
+
+export function spanOf(events: readonly EgressEvent[], marginMs: number): Period {
+  const firstMs = events.reduce((first, { timeMs }) => Math.min(first, timeMs), Number.POSITIVE_INFINITY);
+  const lastMs = events.reduce((last, event) => Math.max(last, endOf(event)), 0);
+  return { fromMs: Math.max(0, firstMs - marginMs), toMs: lastMs + marginMs + 1 };
+}
+
+/** The stored events that meet a filter, in the time that some events span. */
+export async function storedAround(store: EventStore, events: readonly EgressEvent[], marginMs: number, filter: EventFilter) {
+  return events.length === 0 ? [] : scanAll(store, { ...filter, scope: "all", ...spanOf(events, marginMs) });
+}
+
+export function without<Event extends EventKey>(events: Event[], keys: readonly EventKey[]): Event[] {
+  if (keys.length === 0) return events;
+  const unwanted = new Set(keys.map(({ timeMs, fingerprint }) => `${timeMs} ${fingerprint}`));
+  return events.filter(({ timeMs, fingerprint }) => !unwanted.has(`${timeMs} ${fingerprint}`));
+}
