@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer, request } from "node:http";
 import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
-import { openDatabase } from "../../../db/database";
+import { testDatabase } from "../../../db/testing/workspace";
 import { exposureOf } from "../../../lib/auth/exposure";
 import { IDENTITY_HEADER, unsealIdentity } from "../../../lib/auth/identity";
 import { serverSettingsSchema } from "../../../lib/auth/settings";
@@ -14,7 +14,7 @@ const KEY = "the-key-of-this-process";
 
 /** A real gate on loopback, in front of one page that answers with the identity it was handed. */
 export async function testGate(given = {}, { listenHost = "127.0.0.1", proxySecret = "", auth = undefined } = {}) {
-  const db = openDatabase(":memory:");
+  const db = testDatabase();
   const settings = serverSettingsSchema.parse(given);
   const log = [];
   const pages = async ({ headers, url }, response) => {
