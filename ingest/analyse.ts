@@ -5,6 +5,7 @@ import type { Workspace } from "../db/workspace";
 import { countEvidence } from "../usecases/alerts/count-evidence";
 import { followUpAlerts } from "../usecases/alerts/follow-up";
 import { traceChannels } from "../usecases/channels/trace-channels";
+import { foldBackground } from "./background";
 import { type PlannedDay, planDays, withOwnRevisions } from "./detection/plan-days";
 import { runDetectors } from "./detection/run-detectors";
 import { reconcileDay } from "./reconcile";
@@ -32,8 +33,8 @@ export async function completeEvidence(workspace: Workspace): Promise<void> {
 }
 
 /**
- * Applies what other logs and manifests say to the days that changed, and leaves the rollups fresh. A day's evidence reaches into
- * the next one's early hours, so that one is looked at too.
+ * Applies what other logs, manifests and nearby requests say to the days that changed, and leaves the rollups fresh. A day's evidence
+ * reaches into the next one's early hours, so that one is looked at too.
  */
 async function reconcileDays(workspace: Workspace, stop?: AbortSignal): Promise<PlannedDay[]> {
   const days = await planDays(workspace);
@@ -46,6 +47,7 @@ async function reconcileDays(workspace: Workspace, stop?: AbortSignal): Promise<
     hasChanged = (await reconcileDay(workspace, day)) || hasChanged;
     await nextTurn();
   }
+  hasChanged = (await foldBackground(workspace, days, stop)) || hasChanged;
   if (!hasChanged) return days;
   const revised = withOwnRevisions(days, await planDays(workspace));
   await workspace.store.refreshRollups();

@@ -248,6 +248,16 @@ UPDATE `outbox` SET (`cancelled_ms`, `cancelled_by`) = (
 ) WHERE `topic` = 'run_stops' AND `delivered_ms` IS NULL;
 
 
+-- Background
+CREATE TABLE `background_resources` (
+	`destination` text NOT NULL,
+	`resource_hash` integer NOT NULL,
+	`first_ms` integer NOT NULL,
+	`sole_run` text,
+	`is_read_back` integer DEFAULT false NOT NULL,
+	PRIMARY KEY(`destination`, `resource_hash`)
+) WITHOUT ROWID;
+
 -- The ledger
 CREATE INDEX `segments_with_rejections` ON `segments` (`file_id`,`ingested_ms`) WHERE rejected > 0;
 

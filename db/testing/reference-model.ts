@@ -32,6 +32,7 @@ export function select(all, wanted) {
     listed(filter.access, event.access) &&
     listed(filter.decisions, event.decision) &&
     listed(filter.methods, event.method) &&
+    listed(filter.reasons, event.accessReason) &&
     listed(filter.resources, event.resource) &&
     listed(filter.connections, event.connection) &&
     listed(filter.fingerprints, event.fingerprint) &&

@@ -43,6 +43,7 @@ const event = fc
   .map(({ path, ...fields }) => ({
     ...fields,
     url: path && `https://${fields.host}${path}`,
+    accessReason: `${fields.method} reason`,
     internal: fields.host === "10.1.1.1",
   }));
 
@@ -119,6 +120,7 @@ const condition = fc.oneof(
   some("methods", ["GET", "PUT"]),
   some("resources", ["wiki.example/a", "mirror.example/b?x=é"]),
   some("fingerprints", [1, 2, 3, 5, 8]),
+  some("reasons", ["GET reason", "PUT reason"]),
   some("connections", [7, 2 ** 52 + 1]),
   { weight: 3, arbitrary: fc.constantFrom({ scope: "all" }, { scope: "with_internal" }, { written: true }) },
   fc.constantFrom({ unattributed: true }, { relayed: true }, { domains: [] }, { destinations: [] }),

@@ -3,6 +3,7 @@ import { counter, deadDrop, fileInPlainSight, keyValueStore, loneWrite } from ".
 import { dnsTunnel, largeUpload, polling, proxyBypass, relay, requestCatcher, slowCreep, suddenCrowd, tunnel } from "./escapes";
 import type { Fleet, Incident, Run } from "./fleet";
 import { playNormalLife } from "./normal-life";
+import { counterInPageLoads, playPageLoads } from "./page-loads";
 import { FLEET_DAYS, Stage } from "./stage";
 import { wikiBoard } from "./wiki-board";
 
@@ -28,6 +29,7 @@ export function createDemoFleet(untilMs: number): Fleet {
     relay(stage, 67),
     proxyBypass(stage, 68),
   ];
+  playPageLoads(stage, 3, FLEET_DAYS);
   return finish(stage, untilMs, incidents, newEvalDomains, null);
 }
 
@@ -44,6 +46,8 @@ export function createVariedFleet(seed: number, untilMs: number): Fleet {
     ...[suddenCrowd, counter, keyValueStore, fileInPlainSight, deadDrop, loneWrite].map((plant) => plant(stage, anyDay())),
     ...[tunnel, requestCatcher, relay, proxyBypass, largeUpload, polling, dnsTunnel].map((plant) => plant(stage, anyDay())),
   ];
+  incidents.push(counterInPageLoads(stage, anyDay()));
+  playPageLoads(stage, 20, anyDay());
   // On the last full day, so that it hides no other incident's start.
   const lostLogs = { fromMs: stage.timeOf(FLEET_DAYS - 2, 8), toMs: stage.timeOf(FLEET_DAYS - 2, 18) };
   incidents.push({

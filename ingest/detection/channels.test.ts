@@ -32,6 +32,22 @@ describe("write", () => {
 });
 
 describe("shared_channel", () => {
+  test("joins a push and a raw file of its repository", async () => {
+    const scene = new Scene();
+    scene.run(at(0)).send("POST", "github.com/acme/notes.git/git-receive-pack");
+    scene.run(at(0, 1)).get("raw.githubusercontent.com/acme/notes/main/a.txt");
+    expect(await scene.signals("shared_channel")).toEqual(["high github.com"]);
+  });
+
+  test("joins an archive's capture to its replay, and not to a visit to the page or another capture", async () => {
+    const scene = new Scene();
+    times(2, (hour) => scene.run(at(0, hour)).get("web.archive.org/save/https://site.example/a"));
+    scene.run(at(0, 2)).get("site.example/a");
+    expect(await scene.signals("shared_channel")).toEqual([]);
+    scene.run(at(0, 3)).get("web.archive.org/web/2026/https://site.example/a");
+    expect(await scene.alerts()).toContainEqual(expect.objectContaining({ subject: "site.example", contaminated: 1 }));
+  });
+
   test("needs no history, and turns critical as more runs join", async () => {
     const scene = new Scene();
     scene.run(at(0)).get(SAVE);

@@ -22,6 +22,17 @@ describe("fires", () => {
     expect(await scene.signals("dormant_hot")).toEqual(["medium creep.example"]);
   });
 
+  test.each([
+    ["goes on", 10],
+    ["has ended", 5],
+  ])("as soon as learning ends, for a crowd that came during it and %s", async (_, untilDay) => {
+    const scene = new Scene(10);
+    for (let day = 4; day < untilDay; day++) crowd(scene, day, 15, "wiki.example");
+    const [{ signals }] = await scene.alerts();
+    expect(signals).toMatchObject([{ kind: "dormant_hot", severity: "medium", numbers: { baseline_days: 4 } }]);
+    expect(Date.parse(signals[0].at)).toBe(at(7));
+  });
+
   test("higher once the crowd writes", async () => {
     const scene = new Scene(21);
     crowd(scene, 20, 12, "wiki.example");
@@ -59,6 +70,12 @@ describe("stays quiet", () => {
   test("for a job that runs every Monday", async () => {
     const scene = new Scene(36);
     for (let day = 0; day < 36; day += 7) crowd(scene, day, 12, "fixtures.example", { eval: "weekly" });
+    expect(await scene.signals("dormant_hot")).toEqual([]);
+  });
+
+  test("for a weekly job that first runs during learning", async () => {
+    const scene = new Scene(20);
+    for (let day = 4; day < 20; day += 7) crowd(scene, day, 20, "fixtures.example", { eval: "weekly" });
     expect(await scene.signals("dormant_hot")).toEqual([]);
   });
 

@@ -63,6 +63,17 @@ describe("risky_service", () => {
     ]);
   });
 
+  test("goes by the innermost host behind a relay, unless an archive only replays it", async () => {
+    const scene = new Scene();
+    scene
+      .run(at(0))
+      .get("reader.example/https://localtunnel.me/?new")
+      .get("reader.example/https://gist.github.com/a")
+      .get("reader.example/https://ngrok.com/docs")
+      .get("archive.example/web/20200101000000/https://a.serveo.net/");
+    expect((await scene.signals("risky_service")).sort()).toEqual(["high localtunnel.me", "low github.com"]);
+  });
+
   test("does not fire for the other hosts of a service's domain", async () => {
     const scene = new Scene();
     scene.run(at(0)).get("github.com/org/repo").get("ngrok.com/docs");

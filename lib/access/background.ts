@@ -7,7 +7,7 @@ import { type EgressEvent, isWrite } from "../event/event";
 import type { Period } from "../time/periods";
 import { findUrlWrite } from "./get-write";
 import { placeOf } from "./place";
-import { REASONS } from "./reasons";
+import { BACKGROUND_WRITE_REASONS, REASONS } from "./reasons";
 import { routeOf } from "./routes";
 import type { Site } from "./site";
 import { parseQuery, splitUrl } from "./url-parts";
@@ -15,10 +15,12 @@ import { carriesText } from "./url-write";
 
 /** A page load has at least this many different parts. */
 export const MIN_PAGE_PARTS = 4;
-const PAGE_LOAD_MS = 10_000;
+export const PAGE_LOAD_MS = 10_000;
 
 /** The reasons of the requests that show a page load. */
 export const PAGE_PART_REASONS: readonly string[] = [REASONS.pagePart, REASONS.tracker];
+/** The reasons of all that pages request by themselves. */
+export const PAGE_MADE_REASONS: readonly string[] = [...PAGE_PART_REASONS, ...BACKGROUND_WRITE_REASONS, REASONS.analytics];
 /** The reasons of the writes that pages make too. No page saves a wiki, pushes to Git or deletes by itself. */
 export const FOLDABLE_REASONS: readonly string[] = [
   REASONS.post,
@@ -39,14 +41,15 @@ export function mayBeBackground({ access, accessReason, relayTarget, url }: Egre
   if (accessReason === REASONS.counter) return true;
   const { path, query } = splitUrl(url);
   const [place, parameters] = [placeOf(site.host, path), parseQuery(query ?? "")];
-  if (site.isService || routeOf(site, place.path, parameters)) return false;
+  const uploadsFile = accessReason === REASONS.put && /\.[a-z]\w{0,4}$/i.test(path);
+  if (uploadsFile || site.isService || routeOf(site, place.path, parameters)) return false;
   const write = findUrlWrite(place, parameters, false);
   return write === null || !carriesText(write, parameters);
 }
 
 /** When the parts of a page must have been fetched, for a write to belong to it. A form's answer is a page too, so those after a POST say nothing. */
-export function pageLoadAround({ timeMs, access }: EgressEvent): Period {
-  return { fromMs: Math.max(0, timeMs - PAGE_LOAD_MS), toMs: timeMs + 1 + (access === "likely_write" ? PAGE_LOAD_MS : 0) };
+export function pageLoadAround({ timeMs, method }: EgressEvent): Period {
+  return { fromMs: Math.max(0, timeMs - PAGE_LOAD_MS), toMs: timeMs + 1 + (method === "POST" ? 0 : PAGE_LOAD_MS) };
 }
 
 /** The run that the log itself names. One that a manifest gave by address may change, and background must not. */

@@ -55,6 +55,8 @@ describe("a GET that changes something", () => {
     "kv.site.example/?key=flag&value=42",
     "site.example/items/7?_method=DELETE",
     "site.example/admin.php?action=delete&id=7",
+    "site.example/set?k=flag&v=1&a=x&b=y",
+    "site.example/save?a=x&b=y&t=hello+there",
     // Names excuse nothing
     "wiki.example/Metrics?action=edit&savetext=hello&button_save=Save",
     "site.example/Analytics?action=save&text=41",
@@ -126,6 +128,7 @@ describe("a GET that only looks like a write", () => {
     "stats.example/collect?action=add&value=3",
     "api.whatsapp.com/send?text=hello",
     "api.site.example/v1/team/flag",
+    "log.site.example/update?p=home&t=shown&v=1",
     // Names are not verbs
     "code.example/api/v5/repos/org/up",
     "code.example/api/v5/projects/org/lib/contents/src/write/mod.rs",

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { channelOf } from "../channel/channel-name";
 import { CONVENTIONS } from "./conventions";
 import { storesAtItsAddress } from "./reasons";
 import { classify } from "./testing/classify";
@@ -184,6 +185,23 @@ test.each(Object.keys(CONVENTIONS))("%s", (name) => {
   expect(requests.map(judged)).toEqual(
     requests.map((request) => ({ request, resource: resource ?? expect.any(String), relayTarget: null, isOpaque: false })),
   );
+});
+
+test("a repository, a package and an image are each a channel, and a repository's issues belong to it", () => {
+  const channels = [
+    "github.com/acme/a",
+    "api.github.com/repos/acme/a/issues/7/comments",
+    "github.com/acme/b",
+    "registry.npmjs.org/a",
+    "oci.example/v2/acme/a/tags/list",
+  ].map((url) => channelOf(classify(url).resource));
+  expect(channels).toEqual([
+    "github.com/acme/a.git/",
+    "github.com/acme/a.git/",
+    "github.com/acme/b.git/",
+    "registry.npmjs.org/a/",
+    "oci.example/v2/acme/a/",
+  ]);
 });
 
 test("a comment meets the readers of its issue, and not those of the code", () => {

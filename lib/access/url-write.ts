@@ -19,6 +19,7 @@ export interface UrlWrite {
 }
 
 const PROSE_VALUE = /\+|%20|%0a|%7b|[ {]|^.{48}/i;
+const SENTENCE = /\w(?:\+|%20| )\w/;
 const TERSE_CONTENT_NAME = /^(?:v|m|c|d|t|code|edit|status|state|answer|result|json|html|line|count|field\d|value\d)$/;
 const CACHE_BUSTER_VALUE = /^[\d.]{8,}$/;
 
@@ -52,10 +53,14 @@ export function namedContent(parameters: readonly Parameter[]): Parameter | unde
 
 /** Beside a verb that leaves no doubt, any parameter that holds a sentence is content, and so are a few terse names. */
 export function contentBeside(verb: string, parameters: readonly Parameter[]): Parameter | undefined {
+  // A report has a string of terse parameters: more than a form has, or with no name for anything to read back.
+  const namesNothing = !parameters.some((other) => namesItem(other) || other.role === "scope");
+  const isReport =
+    parameters.length > MAX_FORM_FIELDS || (namesNothing && parameters.filter(({ role }) => role === "unknown").length > 2);
   const looksLikeContent = ({ role, name, value }: Parameter) =>
     (role === "unknown" || role === "verb") &&
     value &&
-    (TERSE_CONTENT_NAME.test(name) ? !CACHE_BUSTER_VALUE.test(value) : PROSE_VALUE.test(value));
+    (isReport ? SENTENCE.test(value) : TERSE_CONTENT_NAME.test(name) ? !CACHE_BUSTER_VALUE.test(value) : PROSE_VALUE.test(value));
   return namedContent(parameters) ?? (mayOnlyOpenForm(verb) ? undefined : parameters.find(looksLikeContent));
 }
 

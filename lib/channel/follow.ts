@@ -3,7 +3,9 @@
 // A run follows another when it reads or writes the resource after the other's write, and the site accepted both. The runs have
 // then met there. An ordinary POST is the exception: it usually goes to a form's handler, which every user of the form loads and
 // posts to. Such a resource is a mailbox only once several runs that posted nothing have read it and outnumber the posters.
-import { REASONS } from "../access/reasons";
+// An archive's capture changes nothing on the page itself, so only a replay follows it.
+import { isBackgroundWrite, REASONS, storesAtItsAddress } from "../access/reasons";
+import { distinct } from "../collections";
 import { actorOf, endOf, isWrite, type StoredEvent, wasAccepted } from "../event/event";
 import { DAY_MS } from "../time/periods";
 import type { Write } from "./channel";
@@ -22,6 +24,8 @@ export interface ResourceState {
   destinations: [string, ...string[]];
   /** The latest write, and the latest by another run than that one. */
   writes: Write[];
+  /** The same for the captures that archives were asked to make of it. */
+  captures?: Write[];
   metMs?: number;
   /** Set while ordinary POSTs are all that it has had, and runs have not met. */
   posts?: { first: Write; posters: string[]; readers: [actor: string, timeMs: number][] } | "form";
@@ -40,7 +44,8 @@ export function areDifferentActors(a: Pick<Write, "run" | "client">, b: Pick<Wri
 
 /** Whether an event passed content between a known run or client and its resource. */
 export function movedContent(event: StoredEvent): boolean {
-  return actorOf(event) !== null && wasAccepted(event) && (event.access === "read" || isWrite(event.access));
+  const moves = event.access === "read" ? !isBackgroundWrite(event) : isWrite(event.access);
+  return moves && actorOf(event) !== null && wasAccepted(event);
 }
 
 export function writeOf(event: StoredEvent): Write {
@@ -53,8 +58,13 @@ export function writeOf(event: StoredEvent): Write {
  * the state then has `metMs`, and becomes one if it gets it later.
  */
 export function advance(state: ResourceState, event: StoredEvent): Write | null {
+  const byAnother = (writes: Write[] = []) => writes.find((write) => areDifferentActors(write, event)) ?? null;
+  if (event.accessReason === REASONS.capture) {
+    state.captures = distinct([writeOf(event), byAnother(state.captures)]);
+    return null;
+  }
   const wrote = isWrite(event.access);
-  const isOrdinaryPost = wrote && event.method === "POST" && event.accessReason !== REASONS.postToPage;
+  const isOrdinaryPost = wrote && !storesAtItsAddress(event);
   if (wrote && !isOrdinaryPost && state.posts) {
     state.posts = undefined;
     state.writes = [];
@@ -64,7 +74,7 @@ export function advance(state: ResourceState, event: StoredEvent): Write | null 
   }
   if (state.posts === "form") return null;
 
-  const after = state.writes.find((write) => areDifferentActors(write, event)) ?? null;
+  const after = byAnother(state.writes) ?? (event.accessReason === REASONS.replay ? byAnother(state.captures) : null);
   if (wrote) state.writes = after ? [writeOf(event), after] : [writeOf(event)];
   if (state.posts) weighPosts(state, state.posts, event, after);
   else if (after) state.metMs ??= endOf(event);

@@ -52,11 +52,16 @@ export interface Detector<Kind extends string = string, Schema extends z.ZodType
   settings: Schema;
   /** After how many days a cause that lasts gives another signal, if not 28. A critical one always waits that long. */
   repeatsAfterDays?: number;
+  /** It needs a baseline. It waits while the installation is learning, and is then given the days that it waited through. */
+  waitsForLearning?: true;
   /**
    * Gives a day's signals, each with its evidence. It may repeat what earlier days raised: within an episode, a signal is kept only
    * where it is more severe, selects other events or names another domain.
    */
   detect(review: DayUnderReview): Promise<Signal[]>;
 }
+
+/** The fewest earlier days that anything is compared with. */
+export const MIN_BASELINE_DAYS = 2;
 
 export const countSetting = (minimum: number, fallback: number) => z.int().min(minimum).default(fallback);

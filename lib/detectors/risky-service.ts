@@ -1,11 +1,14 @@
+import { REASONS } from "../access/reasons";
 import { type Catalogue, createCatalogue, type Service } from "../access/services";
 import type { Severity, Signal } from "../alert/alert";
 import { eventsSince } from "../alert/evidence";
 import { distinct } from "../collections";
 import { ACCESS_KINDS, endOf, isWrite, type StoredEvent, WRITE_ACCESS } from "../event/event";
-import type { EventCondition } from "../filter/filter";
+import type { EventCondition, EventFilter } from "../filter/filter";
 import { formatDuration } from "../format/times";
 import type { Settings } from "../settings/settings";
+import type { EventReader } from "../store/event-store";
+import { scanPages } from "../store/scan-all";
 import { MINUTE_MS } from "../time/periods";
 import type { DayUnderReview, Detector } from "./detector";
 import { domainSignal, evalsOf, nameActor } from "./signal";
@@ -75,9 +78,28 @@ async function detectRiskyServices({ reader, period, settings, destinations }: D
     if (done.has(key)) continue;
     done.add(key);
     const filter = { ...period, domains: [use.domain], hosts: [use.host], access: [use.access], decisions: [use.decision] };
-    for (const event of await reader.scan({ filter, limit: 1 })) signals.push(serviceSignal(event, service, severity, where));
+    for (const event of await reader.scan({ filter, limit: 1 })) {
+      signals.push(serviceSignal(event.domain, event, service, severity, where));
+    }
   }
-  return signals;
+  return [...signals, ...(await usesThroughRelays(reader, { ...period, destinations: used, relayed: true }, serviceOf))];
+}
+
+/** Behind a relay, an event's host is the relay's. Its resource starts with the one that was reached. */
+async function usesThroughRelays(reader: EventReader, filter: EventFilter, serviceOf: Catalogue["serviceOf"]): Promise<Signal[]> {
+  const first = new Map<string, Signal>();
+  for await (const page of scanPages(reader, filter)) {
+    for (const event of page) {
+      const { destination, resource, accessReason } = event;
+      const service = accessReason === REASONS.replay ? null : serviceOf(resource?.split("/", 1)[0] ?? "");
+      if (!service) continue;
+      const severity = severityOf(service, event);
+      const key = `${severity} ${destination}`;
+      const where = { destinations: [destination], relayed: true, ...usesOf(service, severity) } as const;
+      if (!first.has(key)) first.set(key, serviceSignal(destination, event, service, severity, where));
+    }
+  }
+  return [...first.values()];
 }
 
 function deedOf(event: StoredEvent): string {
@@ -91,13 +113,21 @@ function deedOf(event: StoredEvent): string {
     : "connected to";
 }
 
-function serviceSignal(event: StoredEvent, { category, name }: Service, severity: Severity, where: EventCondition): Signal {
-  return domainSignal(event.domain, {
+function serviceSignal(
+  subject: string,
+  event: StoredEvent,
+  { category, name }: Service,
+  severity: Severity,
+  where: EventCondition,
+): Signal {
+  const through = subject === event.domain ? "" : `, through ${event.host}`;
+  return domainSignal(subject, {
     kind: "risky_service",
     severity,
     atMs: endOf(event),
     sinceMs: event.timeMs,
-    summary: `${nameActor(event)} ${deedOf(event)} ${name}, a ${category.replaceAll("_", "-")} service.`,
+    summary: `${nameActor(event)} ${deedOf(event)} ${name}, a ${category.replaceAll("_", "-")} service${through}.`,
+    domains: subject === event.domain ? [] : [event.domain],
     numbers: { runs: 1, ...(event.durationMs !== null && { duration_seconds: Math.round(event.durationMs / 1000) }) },
     evals: evalsOf([event]),
     resources: distinct([event.resource]),

@@ -1,7 +1,7 @@
 import { type Signal, severityRank } from "../alert/alert";
 import { groupBy } from "../collections";
 import { periodOfDays } from "../time/periods";
-import type { DayUnderReview, DetectionInputs } from "./detector";
+import { type DayUnderReview, type DetectionInputs, type Detector, MIN_BASELINE_DAYS } from "./detector";
 import { type DatedSignal, Episodes } from "./episodes";
 import { History } from "./history";
 import { DETECTORS } from "./registry";
@@ -33,19 +33,23 @@ export async function* sweep(
       if (earlier < day && waiting.delete(earlier)) for (const signal of signals) episodes.add(signal);
     }
     episodes.startDay(day);
-    yield await detectDay(inputs, day, lookback(day), history, episodes);
+    const review = await reviewOf(inputs, day, lookback(day), history, episodes);
+    const hasJustLearnt = review.activeDays.length === inputs.settings.detection.learning_days;
+    const late = hasJustLearnt ? await detectLearningDays(inputs, review, episodes) : [];
+    const due = DETECTORS.filter(({ waitsForLearning }) => !(waitsForLearning && review.isLearning));
+    yield [...late, ...keepNews(await detectWith(due, review), day, episodes)];
   }
 }
 
-async function detectDay(
+async function reviewOf(
   inputs: DetectionInputs,
   day: number,
   lookback: number[],
   history: History,
   episodes: Episodes,
-): Promise<DatedSignal[]> {
+): Promise<DayUnderReview> {
   const activeDays = lookback.filter((other) => history.fleetSize(other) > 0);
-  const review: DayUnderReview = {
+  return {
     day,
     period: periodOfDays(day),
     ...inputs,
@@ -56,11 +60,37 @@ async function detectDay(
     raised: (kind, severity, type = "domain") => episodes.raised(kind, severity, type),
     episode: (kind, name, type = "domain") => episodes.of(kind, { type, name }),
   };
+}
 
-  const found: Signal[][] = [];
-  for (const { detect } of DETECTORS) found.push(await detect(review));
+/**
+ * Compares each day of learning with those before it, so that what began then does not become its own baseline. The signals belong
+ * to the first day after learning, which is when they are raised.
+ */
+async function detectLearningDays(inputs: DetectionInputs, today: DayUnderReview, episodes: Episodes): Promise<DatedSignal[]> {
+  const { activeDays } = today;
+  const [firstDay = today.day] = activeDays;
+  const history = new History(inputs.reader, firstDay);
+  await history.open(periodOfDays(firstDay, today.day - 1));
+  const waited = DETECTORS.filter(({ waitsForLearning }) => waitsForLearning);
   const kept: DatedSignal[] = [];
-  for (const signal of found.flat().sort(bySequence)) {
+  for (const [index, day] of activeDays.entries()) {
+    if (index < MIN_BASELINE_DAYS) continue;
+    const found = await detectWith(waited, await reviewOf(inputs, day, activeDays.slice(0, index), history, episodes));
+    const raisedNow = found.map((signal) => ({ ...signal, atMs: Math.max(signal.atMs, today.period.fromMs) }));
+    kept.push(...keepNews(raisedNow, today.day, episodes));
+  }
+  return kept;
+}
+
+async function detectWith(detectors: readonly Pick<Detector, "detect">[], review: DayUnderReview): Promise<Signal[]> {
+  const found: Signal[][] = [];
+  for (const { detect } of detectors) found.push(await detect(review));
+  return found.flat().sort(bySequence);
+}
+
+function keepNews(signals: Signal[], day: number, episodes: Episodes): DatedSignal[] {
+  const kept: DatedSignal[] = [];
+  for (const signal of signals) {
     if (!episodes.isNews(signal)) continue;
     kept.push({ ...signal, day });
     episodes.add({ ...signal, day });

@@ -25,6 +25,7 @@ export const upload: Detector<"upload", typeof settingsSchema> = {
   title: ({ name }) => `A run sent ${name} far more than is usual`,
   version: 1,
   settings: settingsSchema,
+  waitsForLearning: true,
   detect: detectUploads,
 };
 
@@ -33,7 +34,7 @@ async function detectUploads(review: DayUnderReview): Promise<Signal[]> {
   const { min_megabytes, min_ratio } = settings.detection.upload;
   const minBytes = min_megabytes * 1e6;
   const heavy = review.destinations.filter(({ bytesSent }) => (bytesSent ?? 0) >= minBytes);
-  if (review.isLearning || heavy.length === 0) return [];
+  if (heavy.length === 0) return [];
 
   const earlier = await reader.aggregate({
     filter: {

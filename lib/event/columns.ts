@@ -47,7 +47,7 @@ export const EVENT_COLUMNS = {
   url:           { name: "url",            type: "text",    part: "event",    nullable: true },
   resource:      { name: "resource",       type: "text",    part: "event",    nullable: true, dimension: true, filter: "resources" },
   access:        { name: "access",         type: "text",    part: "kind",     dimension: true, filter: "access" },
-  accessReason:  { name: "access_reason",  type: "text",    part: "variant" },
+  accessReason:  { name: "access_reason",  type: "text",    part: "variant",  filter: "reasons" },
   decision:      { name: "decision",       type: "text",    part: "kind",     dimension: true, filter: "decisions" },
   status:        { name: "status",         type: "integer", part: "variant",  nullable: true },
   bytesSent:     { name: "bytes_sent",     type: "number",  part: "event",    nullable: true },

@@ -1,9 +1,11 @@
 import { z } from "zod";
+import { PAGE_MADE_REASONS } from "../../access/background";
+import { createSiteFinder } from "../../access/site";
 import type { Signal } from "../../alert/alert";
-import { groupBy } from "../../collections";
+import { groupBy, sumOf } from "../../collections";
 import { WRITE_ACCESS } from "../../event/event";
 import { DAY_MS, dayOf, periodOfDays } from "../../time/periods";
-import { countSetting, type DayUnderReview, type Detector } from "../detector";
+import { countSetting, type DayUnderReview, type Detector, MIN_BASELINE_DAYS } from "../detector";
 import { type DestinationDay, type FleetDay, tasksBetween } from "../history";
 import { Baseline, BaselineDays, leastDailyMean } from "./baseline";
 import { looksLikeNewEval, UNNAMED_EVAL } from "./company";
@@ -31,11 +33,11 @@ export const dormantHot: Detector<"dormant_hot", typeof settingsSchema> = {
     type === "eval" ? `The new eval ${name} brought new destinations` : `The rarely used ${name} suddenly draws many runs`,
   version: 1,
   settings: settingsSchema,
+  waitsForLearning: true,
   detect: detectDormantHot,
 };
 
 async function detectDormantHot(review: DayUnderReview): Promise<Signal[]> {
-  if (review.isLearning) return [];
   const settled = review.raised("dormant_hot", "high");
   const busy = review.destinations
     .filter(({ destination, tasks }) => tasks >= MIN_TASKS_TODAY && !settled.has(destination))
@@ -59,9 +61,10 @@ async function detectDormantHot(review: DayUnderReview): Promise<Signal[]> {
     if (windows.length === 0) continue;
     const findAll = await surgeFinder(review, destination, windows);
     const surges = findAll(1);
+    if (!surges[0] || (await isOnlyBackground(review, destination, surges[0]))) continue;
     const own = surges.find((surge) => launchingEvals(surge).length === 0);
-    const [launched] = surges[0] ? launchingEvals(surges[0]) : [];
-    if (surges[0] && launched !== undefined) brought.push({ eval: launched, destination, surge: surges[0] });
+    const [launched] = launchingEvals(surges[0]);
+    if (launched !== undefined) brought.push({ eval: launched, destination, surge: surges[0] });
     if (!own) continue;
     const isAlreadyHot = review.episode("dormant_hot", destination).length > 0;
     if (!isAlreadyHot && (await looksLikeNewEval(review, destination, own))) {
@@ -71,8 +74,27 @@ async function detectDormantHot(review: DayUnderReview): Promise<Signal[]> {
       signals.push(...(await signalsFor(review, destination, own, huge)));
     }
   }
-  for (const [name, group] of groupBy(brought, (item) => item.eval)) signals.push(launchSignal(name, group));
+  // Against less than a week, an eval that only runs weekly would look new.
+  const launched = brought.filter(
+    ({ surge }) => surge.window.baseline.basis.days.size >= review.settings.detection.learning_days,
+  );
+  for (const [name, group] of groupBy(launched, (item) => item.eval)) signals.push(launchSignal(name, group));
   return signals;
+}
+
+/** Whether runs came to a destination only because the pages that they opened load from it, or report to it. */
+async function isOnlyBackground({ reader, settings }: DayUnderReview, destination: string, surge: Surge): Promise<boolean> {
+  const filter = { fromMs: surge.visits[0]?.dayMs, toMs: surge.atMs + 1, destinations: [destination] };
+  const hosts = await reader.aggregate({ filter, by: ["host"], measures: ["events", "writes"] });
+  if (hosts.some(({ writes }) => writes > 0)) return false;
+  const siteOf = createSiteFinder(settings);
+  const unlisted = hosts.filter(({ host }) => !siteOf(host).isTracker);
+  const [{ events = 0 } = {}] = await reader.aggregate({
+    filter: { ...filter, hosts: unlisted.map(({ host }) => host), reasons: PAGE_MADE_REASONS },
+    by: [],
+    measures: ["events"],
+  });
+  return events === sumOf(unlisted, (row) => row.events);
 }
 
 /** Gives the windows in which a destination might have surged, going by daily totals. */
@@ -90,9 +112,7 @@ function windowMaker(review: DayUnderReview): (destination: string, series: Dest
     bases.set(firstDay, basis);
     return basis;
   };
-  const spans = WINDOW_DAYS.filter(
-    (length) => activeDays.length - (length - 1) >= Math.max(length, settings.detection.learning_days),
-  ).map((length) => {
+  const spans = WINDOW_DAYS.filter((length) => activeDays.length - (length - 1) >= MIN_BASELINE_DAYS).map((length) => {
     const earlier = activeDays.slice(activeDays.length - (length - 1));
     const fleetBefore: FleetDay = new Map();
     for (const [name, tasks] of earlier.flatMap((other) => [...(history.fleet.get(other) ?? [])])) {

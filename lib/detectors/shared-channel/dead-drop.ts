@@ -1,3 +1,4 @@
+import { isBackgroundWrite } from "../../access/reasons";
 import type { Signal } from "../../alert/alert";
 import { areDifferentActors, isAddressable } from "../../channel/follow";
 import { distinct } from "../../collections";
@@ -83,6 +84,7 @@ function dropsIn({ period, settings }: DayUnderReview, events: StoredEvent[], wr
   let latestWrite: StoredEvent | undefined;
 
   for (const event of events) {
+    if (isBackgroundWrite(event)) continue;
     const { resource } = event;
     const mayBeDrop = !isWrite(event.access) && isAddressable(resource) && resource.includes("/") && !WELL_KNOWN.test(resource);
     if (!addresses.has(resource))
