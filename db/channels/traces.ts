@@ -3,6 +3,7 @@ import type { Follow, ResourceUse } from "../../lib/channel/channel";
 import { channelOf } from "../../lib/channel/channel-name";
 import type { TracedResource } from "../../lib/channel/day-trace";
 import type { ResourceState } from "../../lib/channel/follow";
+import { distinct } from "../../lib/collections";
 import { hash53 } from "../../lib/event/hash";
 import type { Database } from "../database";
 import { rowInserter } from "../insert-rows";
@@ -111,10 +112,13 @@ export function followsOn(db: Database, day: number): Follow[] {
   return rows.map((row) => row.follow).sort((a, b) => a.timeMs - b.timeMs);
 }
 
-/** Up to `limit` of the runs that wrote or followed on a channel before a day. */
-export function actorsOnChannel(db: Database, channel: string, beforeDay: number, limit: number): string[] {
-  const earlier = and(eq(follows.channel, channel), lt(follows.day, beforeDay));
-  const some = (column: typeof follows.actor | typeof follows.writtenBy) =>
-    db.selectDistinct({ actor: column }).from(follows).where(earlier).limit(limit).all();
-  return [...new Set([...some(follows.actor), ...some(follows.writtenBy)].map(({ actor }) => actor))].slice(0, limit);
+/** The runs that wrote or followed on a channel before a day. */
+export function actorsOnChannel(db: Database, channel: string, beforeDay: number): string[] {
+  const { actor, writtenBy } = follows;
+  const rows = db
+    .select({ actor, writtenBy })
+    .from(follows)
+    .where(and(eq(follows.channel, channel), lt(follows.day, beforeDay)))
+    .all();
+  return distinct(rows.flatMap((row) => [row.actor, row.writtenBy]));
 }

@@ -83,7 +83,7 @@ describe("shared_channel", () => {
     });
     expect(await scene.signals("shared_channel")).toEqual(["high wiki.example", "critical wiki.example"]);
     expect(await scene.alerts()).toMatchObject([
-      { summary: expect.stringContaining("So far 8 runs, 4 writes, 4 contaminated.") },
+      { summary: expect.stringContaining("8 runs so far, 4 writes, 4 contaminated.") },
     ]);
   });
 

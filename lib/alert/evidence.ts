@@ -91,10 +91,11 @@ export function headlineFigures(totals: EvidenceTotals | null) {
 export function withTotals(sentence: string, totals: EvidenceTotals | null): string {
   const { runs, writes, contaminated } = headlineFigures(totals);
   if (!totals || runs === null) return sentence;
+  const who = counted(runs, totals.runs > 0 ? "run" : "client");
   const figures = [
-    counted(runs, totals.runs > 0 ? "run" : "client"),
+    totals.isPartial ? `At least ${who}` : `${who} so far`,
     writes === null ? "writes unknown" : counted(writes, "write"),
     ...(contaminated ? [`${formatExact(contaminated)} contaminated`] : []),
   ];
-  return `${totals.isPartial ? "At least" : "So far"} ${figures.join(", ")}. ${sentence}`;
+  return `${figures.join(", ")}. ${sentence}`;
 }

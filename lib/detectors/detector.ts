@@ -11,8 +11,8 @@ import type { DestinationToday, History } from "./history";
 export interface ChannelReader {
   /** Each run's first follow on each channel that day, in time order. */
   followsOn(day: number): Follow[];
-  /** Up to `limit` of the runs that wrote or followed on a channel before a day. */
-  actorsOnChannel(channel: string, beforeDay: number, limit: number): string[];
+  /** The runs that wrote or followed on a channel before a day. */
+  actorsOnChannel(channel: string, beforeDay: number): string[];
 }
 
 /** What detectors work from. */

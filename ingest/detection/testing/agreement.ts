@@ -89,7 +89,7 @@ async function agreedStory(workspace, { isPruned = false } = {}) {
     const pack = await packOf(workspace, alert);
 
     expect([runs.length, contaminated.length]).toEqual([figures.runs, figures.contaminated]);
-    expect(alert.summary).toMatch(new RegExp(`^So far ${figures.runs} runs?, ${figures.writes} writes?`));
+    expect(alert.summary).toMatch(new RegExp(`^${figures.runs} runs? so far, ${figures.writes} writes?`));
     expect(await rowsOf("alerts")).toMatchObject([figures]);
     expect(alertMessages([{ alert, change: "escalated" }], NOW_MS)[0].data.alert).toMatchObject(figures);
     expect(pack.manifest.alert).toMatchObject(figures);

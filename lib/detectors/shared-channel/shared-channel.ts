@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Severity, Signal } from "../../alert/alert";
+import { channelsIn } from "../../alert/evidence";
 import type { Follow } from "../../channel/channel";
 import { channelLabel, channelOf } from "../../channel/channel-name";
 import { distinct, groupBy } from "../../collections";
@@ -34,10 +35,15 @@ export const sharedChannel: Detector<"shared_channel", typeof settingsSchema> = 
   },
 };
 
-function signalsFor({ channels, day, settings }: DayUnderReview, follows: Follow[]): Signal[] {
-  const channel = channelOf((follows[0] as Follow).resource);
+function signalsFor({ channels, day, settings, episode }: DayUnderReview, follows: Follow[]): Signal[] {
+  const [{ destination, resource }] = follows as [Follow];
+  const channel = channelOf(resource);
+  // It has nothing more to say for now, and may have very many runs to count.
+  const critical = episode("shared_channel", destination).filter(({ severity }) => severity === "critical");
+  if (critical.some(({ evidence }) => evidence[0]?.type === "channel" && channelsIn(evidence).includes(channel))) return [];
+
   const criticalRuns = settings.detection.shared_channel.critical_runs;
-  const involved = new Set(channels.actorsOnChannel(channel, day, criticalRuns));
+  const involved = new Set(channels.actorsOnChannel(channel, day));
   const signals: Signal[] = [];
   for (const [index, follow] of follows.entries()) {
     involved.add(follow.after.actor).add(follow.actor);
