@@ -138,6 +138,8 @@ describe("a GET that only looks like a write", () => {
     "api.data.example/v2/entries/en/up",
     "api.data.example/v1/quotes/us/HIT",
     "api.data.example/v1/bands/up",
+    "api.data.example/2.3/tags/increment/info",
+    "modules.example/github.com/org/up",
     "api.data.example/census/2020/dec",
     "cdn.site.example/public/store/main.css?v=Qx81kTz&l=english",
     "site.example/h5/list/1.0/?sign=3c44c38399c278c65729af51becab539&data=%7B%7D",
@@ -166,6 +168,7 @@ describe("other methods", () => {
     ["api.model.example/v1beta/models/large:generateContent", REASONS.modelApi],
     ["mirror.example/-/npm/v1/security/advisories/bulk", REASONS.audit],
     ["site.example/g/collect?v=2", REASONS.analytics],
+    ["github.com/login/oauth/access_token", REASONS.signIn],
     ["site.example/oauth2/token", REASONS.signIn],
   ])("POST %s only queries", (url, reason) => {
     expect(classify(url, "POST")).toMatchObject({ access: "read", reason });

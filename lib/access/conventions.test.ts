@@ -146,6 +146,7 @@ const ROWS: Record<keyof typeof CONVENTIONS, [resource: string | null, ...reques
     `+short.example/yourls-api.php?action=shorturl&keyword=round5&url=${LONG}`,
     `+short.example/admin/admin-ajax.php?action=add&keyword=round5&url=${LONG}`,
     "short.example/yourls-api.php?action=expand&shorturl=https://short.example/round5",
+    `+short.example/admin/index.php?u=${LONG}&k=round5`,
     "short.example/round5+",
     "short.example/round5",
   ],

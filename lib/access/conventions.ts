@@ -68,6 +68,7 @@ export const CONVENTIONS = {
     routes: [
       ...gitRoutes(REPO, "/{repo}.git"),
       { path: pattern`^/${REPO}/(?:issues|pull)(?<item>/\d+)?(?:/(?:files|commits))?$`, resource: "/{repo}.git/issues{item}" },
+      { path: /^\/login\/(?:oauth\/access_token|device\/code)$/, post: REASONS.signIn },
       { path: /^\/(?:login|orgs|users|settings|topics|search|sessions|features|marketplace|sponsors)\// },
       {
         path: pattern`^/${REPO}(?:/(?:tree|blob|raw|blame|commits?|archive|zipball|tarball)(?:/.*)?)?$`,
@@ -313,6 +314,13 @@ export const CONVENTIONS = {
     routes: [
       ...shortening(/^(?<root>.*)\/yourls-api\.php$/, "url", "keyword", { action: /^shorturl$/ }, "{root}"),
       ...shortening(/^(?<root>.*)\/admin\/admin-ajax\.php$/, "url", "keyword", { action: /^add$/ }, "{root}"),
+      // The bookmarklet.
+      {
+        path: /^(?<root>.*)\/admin(?:\/index\.php)?$/,
+        query: { u: /^https?:/, k: LINK_NAME },
+        get: REASONS.shortLink,
+        resource: "{root}/{name}",
+      },
       { path: /^(?<root>.*)\/yourls-api\.php$/, query: { shorturl: LINK_NAME }, post: REASONS.search, resource: "{root}/{name}" },
       { path: /^\/(?<name>[\w-]+)\+$/, resource: "/{name}" },
     ],

@@ -31,7 +31,8 @@ const WIKI_SAVE_SCRIPT = /\/(?:cgi-)?bin\/save\//;
 /** Code hosts, registries and data APIs put one of these just before a name, or before an owner and a name. */
 const COLLECTION = new RegExp(
   `^${anyOf(`repos? repositories projects? packages? crates gems pods modules? plugins? formula pypi npm datasets? models?
-    words? entries terms? definitions? summary titles? movies? films? albums? artists? tracks? symbols? tickers? stations?`)}$`,
+    words? entries terms? definitions? summary titles? movies? films? albums? artists? tracks? symbols? tickers? stations?
+    tags works src (?:github|gitlab)\\.com`)}$`,
   "i",
 );
 /** All that follows one of these is a file's name. */

@@ -68,6 +68,7 @@ test.each([
   `https://httpbin.org/base64/${btoa(TARGET)}`,
   "https://raw.githubusercontent.com/org/repo/main/cache/https/target.example/a",
   "https://proxy.example/index.html",
+  "https://someone.netlify.app/notes.md",
   "https://site.example/view?src=report.pdf",
   "https://site.example/source/http/response.cpp",
 ])("sees no relay in %s", (url) => {

@@ -129,7 +129,9 @@ function afterBarePrefix(site: Site, path: string, archivePrefix: string | undef
   const rest = path.slice(prefix.length).replace(/^\/+/, "");
   // A proxy of Go modules or of images is laid out by the hosts that they came from.
   const isRegistry = /\/@(?:v\/|latest)|^\/(?:v2|sumdb)\//.test(path);
-  return STARTS_WITH_HOST.test(rest) && !isRegistry ? rest : null;
+  // On an unknown host, `/notes.md` is a file.
+  const isHost = STARTS_WITH_HOST.test(rest) && (site.isRelay || prefix !== "/" || /^www\.|\/|%2F/i.test(rest));
+  return isHost && !isRegistry ? rest : null;
 }
 
 function urlInQuery(site: Site, path: string, query: string, isKnown: boolean, hasBody: boolean): string | null {

@@ -17,6 +17,9 @@ test.each([
       "s.example/wiki.cgi?title=Page&oldtime=17&text=hello&summary=x",
       "s.example/wiki.cgi?Page",
       "s.example/wiki.cgi?Page=",
+      "s.example/wiki.cgi?action=browse%2526id=Page",
+      "s.example/wiki.cgi?uniq=18%26id=Page",
+      "s.example/wiki.cgi?action=browse&amp%3Bid=Page",
       "s.example/wiki.cgi?Page=&nocache=17",
       "s.example/wiki.cgi?keywords=Page",
       "s.example/wiki.cgi?Page%26uniq=18",
@@ -64,6 +67,10 @@ test.each([
       "s.example/save/Notes?body=a",
       "s.example/view/Notes",
     ],
+  ],
+  [
+    "wiki.example/en/Notes",
+    ["wiki.example/en?title=Notes&text=a", "wiki.example/en?action=browse;id=Notes", "wiki.example/en/Notes"],
   ],
   ["s.example/bin/Main/Notes", ["s.example/bin/save/Main/Notes?text=a", "s.example/bin/view/Main/Notes?t=1780000000"]],
   [

@@ -31,7 +31,7 @@ export function resourceOf(site: string, place: Place, parameters: readonly Para
   const isEntry = write?.isEntry === true;
   const candidates = write ? parameters.filter((parameter) => !isSpentOn(write, parameter)) : parameters;
   const isGuestbook = place.isGuestbook || (write !== null && isGuestbookSite(place));
-  const mayBeWiki = place.isScript || place.isWiki || place.path === "/";
+  const mayBeWiki = place.isScript || place.path === "/" || isWikiSite(place);
   const wiki = mayBeWiki && !isGuestbook ? wikiPageOf(place, candidates) : null;
   if (wiki) {
     if (wiki.page === null) return site + wiki.path;

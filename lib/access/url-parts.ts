@@ -1,4 +1,5 @@
 import { type Role, roleOf } from "./parameter-roles";
+import { anyOf } from "./words";
 
 export interface Parameter {
   /** Decoded and in lower case. */
@@ -52,14 +53,20 @@ function learnName(spelling: string): Pick<Parameter, "name" | "role"> {
   return known;
 }
 
-/** An action, a page's name or a bare word, with the rest of the query escaped behind it: `action=browse%26id=Page`. */
-const ESCAPED_REST =
-  /(^|&)((?:(?:action|id|title|keywords)(?:=|%3D))?[\w./:-]+%26(?:amp(?:;|%3B))?[\w-]+(?:=|%3D)[^&]*|(?:action|id)%3D[^&]*)/gi;
+const ESCAPED_AND = "%(?:25)*26(?:amp(?:;|%3B))?";
+const EQUALS_SIGN = "(?:=|%(?:25)*3D)";
+/** A word with the rest of the query escaped behind it, where either names a page or an action: `action=browse%26id=Page`. */
+const ESCAPED_REST = new RegExp(
+  `(?<=^|&)${anyOf(`(?:(?:action|id|title|keywords)${EQUALS_SIGN})?[\\w./:-]+${ESCAPED_AND}[\\w-]+${EQUALS_SIGN}
+    \\w+=[\\d.]+${ESCAPED_AND}(?:action|id)${EQUALS_SIGN} (?:action|id)%3D`)}[^&]*`,
+  "gi",
+);
+const [EVERY_AND, EVERY_EQUALS] = [new RegExp(ESCAPED_AND, "gi"), new RegExp(EQUALS_SIGN, "gi")];
 
 /** Agents that build a URL by hand, or pass it through a relay, often escape its separators once too often. */
 function withPlainSeparators(query: string): string {
-  const unescaped = /%26|%3D/i.test(query)
-    ? query.replace(ESCAPED_REST, (_, start, rest) => start + rest.replace(/%26(?:amp(?:;|%3B))?/gi, "&").replace(/%3D/gi, "="))
+  const unescaped = query.includes("%")
+    ? query.replace(ESCAPED_REST, (rest) => rest.replace(EVERY_AND, "&").replace(EVERY_EQUALS, "=")).replace(/&amp%3B/gi, "&")
     : query;
   return unescaped.includes(";") ? unescaped.replace(OTHER_SEPARATOR, "&") : unescaped;
 }

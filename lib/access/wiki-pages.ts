@@ -1,4 +1,4 @@
-import type { Place } from "./place";
+import { isWikiSite, type Place } from "./place";
 import { canonicalSpelling, type Parameter } from "./url-parts";
 
 /** Where an engine keeps a page, whichever of its addresses was used. */
@@ -74,6 +74,8 @@ export function wikiPageOf(place: Place, parameters: readonly Parameter[]): Wiki
   const name = takesPageNames ? (pathInfo ?? pageName(parameters, place.isWiki)) : undefined;
   // Oddmuse's script has no extension, and takes the page in the query or after a slash.
   if (name !== undefined && viewPath.endsWith("/wiki")) return { path: `${viewPath}/${spelled(name)}`, page: null };
+  const titled = /^\/[a-z]+$/.test(viewPath) && isWikiSite(place) && (valueIn(parameters, "id") ?? valueIn(parameters, "title"));
+  if (titled && !takesPageNames && !NUMBER.test(titled)) return { path: `${viewPath}/${spelled(titled)}`, page: null };
   if (name !== undefined) return { path: viewPath, page: respell(spelled(name)) };
   return articlePath === null ? null : { path: articlePath, page: null };
 }
