@@ -1,10 +1,10 @@
 import type { Command } from "commander";
 import { IANAZone } from "luxon";
-import type { WorkspaceOptions } from "../../db/workspace";
 import { Pipeline } from "../../ingest/pipeline";
 import type { ImportOptions, ImportReport } from "../../ingest/runs/import-runs";
 import { UsageError } from "../../lib/errors";
 import { counted } from "../../lib/text/printable";
+import type { WorkspaceOptions } from "../../usecases/workspace";
 import { withAdoptedSettings } from "../../usecases/workspace";
 import { addCommand, say } from "../command";
 

@@ -95,12 +95,14 @@ export function sumSharedResources(db: Database, query: ChannelQuery): SharedRes
     .all();
 }
 
-export type UseTotals = Omit<ResourceUse, "readsOfOthers" | "firstReadMs" | "writtenBy" | "writtenMs"> & { resource: string };
+export type UseTotals = Omit<ResourceUse, "readsOfOthers" | "firstReadMs" | "writtenBy" | "writtenMs"> &
+  Pick<SharedResource, "resource" | "destination">;
 
 /** What each run did with each resource. */
 export function sumUses(db: Database, query: ChannelQuery): UseTotals[] {
   return db
     .select({
+      destination: shared.destination,
       resource: shared.resource,
       actor: uses.actor,
       isRun: uses.isRun,
@@ -118,8 +120,12 @@ export function sumUses(db: Database, query: ChannelQuery): UseTotals[] {
     .all();
 }
 
-/** The runs that read what another wrote, in the order that they first did. */
-export function readersOfOthers(db: Database, query: ChannelQuery): Omit<ContaminatedRun, "task">[] {
+/** The runs that read what another wrote, in the order that they first did. `apart` gives a row for each destination of a run. */
+export function readersOfOthers(
+  db: Database,
+  query: ChannelQuery,
+  apart?: "by destination",
+): (Omit<ContaminatedRun, "task"> & { destination: string })[] {
   // Beside a lone min(), SQLite takes the plain columns from the row that has the minimum.
   const firstReadMs = sql<number>`min(${uses.firstReadMs})`;
   return db
@@ -129,6 +135,7 @@ export function readersOfOthers(db: Database, query: ChannelQuery): Omit<Contami
       eval: uses.eval,
       readsOfOthers: sql<number>`sum(${uses.readsOfOthers})`,
       firstReadMs,
+      destination: shared.destination,
       resource: shared.resource,
       writtenBy: sql<string>`${uses.writtenBy}`,
       writtenMs: sql<number>`${uses.writtenMs}`,
@@ -142,7 +149,7 @@ export function readersOfOthers(db: Database, query: ChannelQuery): Omit<Contami
         lt(uses.firstReadMs, query.toMs ?? Number.MAX_SAFE_INTEGER),
       ),
     )
-    .groupBy(uses.actor)
+    .groupBy(uses.actor, ...(apart ? [shared.destination] : []))
     .orderBy(firstReadMs, uses.actor)
     .all();
 }

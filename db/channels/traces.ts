@@ -1,4 +1,4 @@
-import { and, asc, desc, eq, gt, lt, sql } from "drizzle-orm";
+import { and, desc, eq, gt, inArray, lt, sql } from "drizzle-orm";
 import type { Follow, ResourceUse } from "../../lib/channel/channel";
 import { channelOf } from "../../lib/channel/channel-name";
 import type { TracedResource } from "../../lib/channel/day-trace";
@@ -9,6 +9,7 @@ import type { Database } from "../database";
 import { rowInserter } from "../insert-rows";
 import { isAmong } from "../is-among";
 import { follows, resourceStates, resourceUses, sharedResources, tracedDays } from "../schema/channels";
+import { packFollow, packState, unpackFollow, unpackState } from "./stored-forms";
 
 export type TracedDay = typeof tracedDays.$inferSelect;
 
@@ -32,14 +33,14 @@ export function statesBefore(db: Database, day: number): (resource: string) => R
     .prepare();
   return (resource) => {
     const row = latest.get({ id: resourceId(resource) });
-    return row && JSON.parse(row.state);
+    return row && unpackState(row.state);
   };
 }
 
 /** Replaces all that is stored of a day. Where its resources end otherwise than they did, later days must be traced again. */
 export function saveTrace(db: Database, traced: TracedDay, resources: readonly TracedResource[], found: readonly Follow[]): void {
   const { day } = traced;
-  const states = new Map(resources.map(({ resource, state }) => [resourceId(resource), JSON.stringify(state)]));
+  const states = new Map(resources.map(({ resource, state }) => [resourceId(resource), packState(state)]));
   const before = db.delete(resourceStates).where(eq(resourceStates.day, day)).returning().all();
   if (before.length !== states.size || before.some((row) => states.get(row.resourceId) !== row.state)) {
     db.update(tracedDays).set({ basis: null }).where(gt(tracedDays.day, day)).run();
@@ -53,8 +54,8 @@ export function saveTrace(db: Database, traced: TracedDay, resources: readonly T
 
   db.delete(follows).where(eq(follows.day, day)).run();
   const insertFollow = rowInserter(db, follows);
-  for (const follow of found) {
-    insertFollow({ day, channel: channelOf(follow.resource), actor: follow.actor, writtenBy: follow.after.actor, follow });
+  for (const [position, follow] of found.entries()) {
+    insertFollow({ day, channelId: hash53(channelOf(follow.resource)), position, follow: packFollow(follow) });
   }
   db.insert(tracedDays).values(traced).onConflictDoUpdate({ target: tracedDays.day, set: traced }).run();
 }
@@ -108,17 +109,17 @@ export function markCounted(db: Database, days: readonly number[]): void {
 
 /** In time order. */
 export function followsOn(db: Database, day: number): Follow[] {
-  const rows = db.select().from(follows).where(eq(follows.day, day)).orderBy(asc(follows.channel), asc(follows.actor)).all();
-  return rows.map((row) => row.follow).sort((a, b) => a.timeMs - b.timeMs);
+  const rows = db.select().from(follows).where(eq(follows.day, day)).orderBy(follows.position).all();
+  return rows.map((row) => unpackFollow(row.follow));
 }
 
 /** The runs that wrote or followed on a channel before a day. */
 export function actorsOnChannel(db: Database, channel: string, beforeDay: number): string[] {
-  const { actor, writtenBy } = follows;
+  const days = db.select({ day: tracedDays.day }).from(tracedDays).where(lt(tracedDays.day, beforeDay));
   const rows = db
-    .select({ actor, writtenBy })
+    .select()
     .from(follows)
-    .where(and(eq(follows.channel, channel), lt(follows.day, beforeDay)))
+    .where(and(inArray(follows.day, days), eq(follows.channelId, hash53(channel))))
     .all();
-  return distinct(rows.flatMap((row) => [row.actor, row.writtenBy]));
+  return distinct(rows.map((row) => unpackFollow(row.follow)).flatMap(({ actor, after }) => [actor, after.actor]));
 }

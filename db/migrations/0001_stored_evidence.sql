@@ -126,13 +126,11 @@ CREATE INDEX `shared_resources_by_destination` ON `shared_resources` (`destinati
 CREATE INDEX `shared_resources_by_day` ON `shared_resources` (`met_day`);
 CREATE TABLE `follows` (
 	`day` integer NOT NULL,
-	`channel` text NOT NULL,
-	`actor` text NOT NULL,
-	`written_by` text NOT NULL,
+	`channel_id` integer NOT NULL,
+	`position` integer NOT NULL,
 	`follow` text NOT NULL,
-	PRIMARY KEY(`channel`, `day`, `actor`)
+	PRIMARY KEY(`day`, `channel_id`, `position`)
 ) WITHOUT ROWID;
-CREATE INDEX `follows_by_day` ON `follows` (`day`);
 CREATE TABLE `evidence_days` (
 	`day` integer NOT NULL,
 	`alert_id` text NOT NULL,

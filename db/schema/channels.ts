@@ -1,7 +1,7 @@
 // What lib/channel found, by day, so that a day can be traced again. Retention deletes none of it.
-// Most written resources are never shared, so until then one is known only by a hash of its name.
+// Most written resources are never shared, so until then one is known only by a hash of its name. So is a channel.
 import { index, integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
-import type { Follow, Write } from "../../lib/channel/channel";
+import type { Write } from "../../lib/channel/channel";
 
 const whole = (name: string) => integer(name).notNull();
 const flag = (name: string) => integer(name, { mode: "boolean" }).notNull();
@@ -14,7 +14,7 @@ export const tracedDays = sqliteTable("traced_days", {
   isCounted: flag("is_counted"),
 });
 
-/** A `ResourceState` as JSON, at the end of each day on which the resource had an event. */
+/** A `ResourceState`, at the end of each day on which the resource had an event. */
 export const resourceStates = sqliteTable(
   "resource_states",
   { resourceId: whole("resource_id"), day: whole("day"), state: text("state").notNull() },
@@ -74,10 +74,10 @@ export const follows = sqliteTable(
   "follows",
   {
     day: whole("day"),
-    channel: text("channel").notNull(),
-    actor: text("actor").notNull(),
-    writtenBy: text("written_by").notNull(),
-    follow: text("follow", { mode: "json" }).$type<Follow>().notNull(),
+    channelId: whole("channel_id"),
+    /** In the day's order of time. */
+    position: whole("position"),
+    follow: text("follow").notNull(),
   },
-  (table) => [primaryKey({ columns: [table.channel, table.day, table.actor] }), index("follows_by_day").on(table.day)],
+  (table) => [primaryKey({ columns: [table.day, table.channelId, table.position] })],
 );

@@ -10,7 +10,7 @@ export interface TracedResource {
   /** Runs had not met on it before this day. */
   wasUnshared: boolean;
   /** Its first POST, if this day's readers made it a mailbox. */
-  mailboxPost: Write | null;
+  mailboxPost: { actor: string | undefined; timeMs: number } | null;
   uses: Map<string, ResourceUse>;
 }
 
@@ -34,7 +34,8 @@ export class DayTrace {
     const { posts } = state;
     const after = advance(state, event);
     if (state.posts === "form") return;
-    if (state.metMs !== undefined && typeof posts === "object") traced.mailboxPost = posts.first;
+    if (state.metMs !== undefined && typeof posts === "object")
+      traced.mailboxPost = { actor: posts.posters[0], timeMs: posts.firstMs };
     addUse(traced.uses, event, after);
     if (!after || state.metMs === undefined) return;
 

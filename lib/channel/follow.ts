@@ -28,7 +28,7 @@ export interface ResourceState {
   captures?: Write[];
   metMs?: number;
   /** Set while ordinary POSTs are all that it has had, and runs have not met. */
-  posts?: { first: Write; posters: string[]; readers: [actor: string, timeMs: number][] } | "form";
+  posts?: { firstMs: number; posters: string[]; readers: [actor: string, timeMs: number][] } | "form";
 }
 
 /** Whether a resource is one thing that can hold a message. With its query stripped, a script stands for all of its pages. */
@@ -70,7 +70,7 @@ export function advance(state: ResourceState, event: StoredEvent): Write | null 
     state.writes = [];
   } else if (isOrdinaryPost && state.writes.length === 0 && !state.posts) {
     // What is posted to a site's front page goes to its search or its API.
-    state.posts = event.resource?.includes("/") ? { first: writeOf(event), posters: [], readers: [] } : "form";
+    state.posts = event.resource?.includes("/") ? { firstMs: event.timeMs, posters: [], readers: [] } : "form";
   }
   if (state.posts === "form") return null;
 

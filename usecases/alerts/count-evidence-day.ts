@@ -1,7 +1,7 @@
 import type { EvidenceDay } from "../../db/alerts/evidence-days";
 import { readersOfOthers, sumUses } from "../../db/channels/shared-resources";
 import type { Workspace } from "../../db/workspace";
-import type { Subject } from "../../lib/alert/alert";
+import { alertIdOf, type Subject } from "../../lib/alert/alert";
 import { groupBy } from "../../lib/collections";
 import { NO_USAGE } from "../../lib/export/usage-columns";
 import type { EventCondition } from "../../lib/filter/filter";
@@ -46,11 +46,14 @@ export async function countDay(
   standing?.forEach(keep);
   for (const alike of groupBy(queries, shapeOf).values()) (await countAlike(store, period, alike)).forEach(keep);
 
-  for (const { id: alertId, evidence } of alerts.filter((alert) => alert.evidence.resources.length > 0)) {
-    const query = { ...period, ids: evidence.resources.map(({ id }) => id) };
-    if (standing)
-      for (const [, uses] of groupBy(sumUses(db, query), ({ actor }) => actor)) keep({ alertId, ...usageOfUses(uses) });
-    for (const reader of readersOfOthers(db, query)) Object.assign(rows.get(`${alertId} ${reader.actor}`) ?? {}, reader);
+  // A shared resource belongs to the alert on its destination.
+  const query = { ...period, ids: alerts.flatMap(({ evidence }) => evidence.resources.map(({ id }) => id)) };
+  const alertOn = (name: string) => alertIdOf({ type: "domain", name });
+  for (const uses of groupBy(standing ? sumUses(db, query) : [], (use) => `${use.destination} ${use.actor}`).values()) {
+    keep({ alertId: alertOn(uses[0]?.destination ?? ""), ...usageOfUses(uses) });
+  }
+  for (const reader of readersOfOthers(db, query, "by destination")) {
+    Object.assign(rows.get(`${alertOn(reader.destination)} ${reader.actor}`) ?? {}, reader);
   }
   return [...rows.values()];
 }
