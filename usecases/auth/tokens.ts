@@ -47,8 +47,9 @@ export function revokeToken({ db }: Tokens, name: string): void {
   const token = storedTokens(db).find((stored) => stored.name === name);
   if (!token) throw new InputError(`There is no token named ${name}.`);
   makeCommitsDurable(db);
-  deleteToken(db, name);
+  // In this order, a failure in between leaves the token revoked, and no backup can revive it.
   if (!db.$client.memory) noteRevoked(db.$client.name, token.secretSha256);
+  deleteToken(db, name);
 }
 
 export function isValid({ db }: Tokens, token: StoredToken, nowMs: number): boolean {
