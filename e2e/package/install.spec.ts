@@ -1,5 +1,6 @@
-import { readdirSync, statSync } from "node:fs";
-import { resolve } from "node:path";
+import { execFileSync } from "node:child_process";
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Page } from "@playwright/test";
 import { builtRoutes } from "../support/built-app";
@@ -9,7 +10,7 @@ import { expect, test } from "../support/test";
 
 const CHECKOUT = resolve(".");
 
-// Where no prebuilt binary can be had, each install compiles SQLite, which is much quicker unoptimised.
+// An install that takes a newer better-sqlite3 than the checkout's may have to compile it, which is much quicker unoptimised.
 const QUICK_COMPILE = { CFLAGS: "-O0", CXXFLAGS: "-O0", JOBS: "max" };
 test.describe.configure({ timeout: 30 * 60_000 });
 
@@ -18,8 +19,18 @@ async function npm(egresscope: Egresscope, args: string[], cwd = egresscope.fold
   expect(code, `npm ${args.join(" ")}\n${stdout}\n${stderr}`).toBe(0);
 }
 
+/** Offers the checkout's compiled SQLite to the install script of better-sqlite3, in place of the binary that it downloads. */
+function offerCompiledSqlite(egresscope: Egresscope): void {
+  const sqlite = join(CHECKOUT, "node_modules/better-sqlite3");
+  const { version } = JSON.parse(readFileSync(join(sqlite, "package.json"), "utf8"));
+  const name = `better-sqlite3-v${version}-node-v${process.versions.modules}-${process.platform}-${process.arch}.tar.gz`;
+  execFileSync("tar", ["-czf", egresscope.path(name), "-C", sqlite, "build/Release/better_sqlite3.node"]);
+  egresscope.env.npm_config_better_sqlite3_local_prebuilds = egresscope.folder;
+}
+
 async function expectDemoFrom(source: string, egresscope: Egresscope, page: Page): Promise<void> {
   egresscope.write("package.json", JSON.stringify({ private: true, allowScripts: { "better-sqlite3": true } }));
+  offerCompiledSqlite(egresscope);
   await npm(egresscope, ["install", "--no-audit", "--no-fund", source]);
   const program = egresscope.path("node_modules/.bin/egresscope");
   const demo = await serverOf(egresscope.spawn(program, ["demo", "--port", "0"], { env: { TMPDIR: egresscope.folder } }));
