@@ -1,4 +1,5 @@
-import { build, installIfMissing } from "./project.mjs";
+import { build, buildIfStale, installIfMissing } from "./project.mjs";
 
 installIfMissing();
-build();
+if (process.argv.includes("--if-stale")) buildIfStale();
+else build();

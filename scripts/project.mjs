@@ -50,7 +50,8 @@ export function buildIfStale() {
 
 export function build() {
   const digest = sourceDigest();
-  rmSync(BUILD_STAMP, { force: true });
+  // A bundle that an earlier version left would be packed.
+  rmSync(join(ROOT, "dist"), { recursive: true, force: true });
   run(process.execPath, ["scripts/build-cli.mjs"]);
   // A Turbopack build reaches better-sqlite3 through a symbolic link, which `npm pack` drops.
   run(tool("next"), ["build", "--webpack"]);

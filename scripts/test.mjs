@@ -1,6 +1,7 @@
 // Runs every stage of a suite, even after one has failed. Usage: test.mjs [default|services|package]
+import { execFile } from "node:child_process";
 import { ensureChromium } from "./ensure-chromium.mjs";
-import { attempt, buildIfStale, installIfMissing, tool } from "./project.mjs";
+import { attempt, buildIfStale, installIfMissing, ROOT, tool } from "./project.mjs";
 
 const REPORTS = "test-results/reports";
 
@@ -17,11 +18,20 @@ function playwright(project) {
   });
 }
 
+/** Vitest leaves a core free. This build is silent: if it fails, the next stage builds again and shows why. */
+async function whileBuilding(stage) {
+  const args = ["scripts/build.mjs", "--if-stale"];
+  const built = new Promise((resolve) => execFile(process.execPath, args, { cwd: ROOT }, resolve));
+  const passed = stage();
+  await built;
+  return passed;
+}
+
 const SUITES = {
   default: {
     lint: () => attempt(tool("biome"), ["check", "--error-on-warnings"]),
     types: () => attempt(tool("tsc"), []),
-    "unit tests": () => vitest("unit"),
+    "unit tests": () => whileBuilding(() => vitest("unit")),
     "end-to-end tests": () => playwright("product"),
   },
   services: {
@@ -43,7 +53,7 @@ installIfMissing();
 const failed = [];
 for (const [name, stage] of Object.entries(SUITES[suite])) {
   console.log(`\n== ${name}`);
-  if (!stage()) failed.push(name);
+  if (!(await stage())) failed.push(name);
 }
 console.log(failed.length === 0 ? "\nEvery stage passed." : `\nFailed: ${failed.join(", ")}.`);
 process.exitCode = failed.length === 0 ? 0 : 1;
