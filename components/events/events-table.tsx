@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
-import { actorOf, isWrite, type StoredEvent } from "../../lib/event/event";
+import { contentOf, MAX_CONTENT_BYTES } from "../../lib/access/content";
+import { actorOf, isWrite, type StoredEvent, UNKNOWN } from "../../lib/event/event";
 import { EVIDENCE_LABELS } from "../../lib/format/labels";
 import { formatDuration } from "../../lib/format/times";
 import { printable } from "../../lib/text/printable";
@@ -116,8 +117,9 @@ function Request({ event }: { event: StoredEvent }) {
       <LogText mono truncate maxLength={240}>
         {addressOf(event).replace(/^https?:\/\//, "")}
       </LogText>
-      {event.internal && <Badge>internal</Badge>}
+      {event.internal && event.host !== UNKNOWN && <Badge>internal</Badge>}
       {event.seenByProxy && <Badge title="A proxy logged this traffic too">also proxied</Badge>}
+      {event.details?.call && <Badge title="Read from the agent's transcript">transcript</Badge>}
       {event.relayTarget && <Badge tone="warn">relay</Badge>}
     </RowToggle>
   );
@@ -125,6 +127,7 @@ function Request({ event }: { event: StoredEvent }) {
 
 function factsOf(event: StoredEvent): [string, ReactNode][] {
   const { domain, resource, details } = event;
+  const [content, call] = [contentOf(event), details?.call];
   const text = (value: string | null) => (value === null ? <NotLogged /> : <LogText>{value}</LogText>);
   const facts: Record<string, ReactNode> = {
     [event.url ? "URL" : "Host"]: (
@@ -133,6 +136,13 @@ function factsOf(event: StoredEvent): [string, ReactNode][] {
       </LogText>
     ),
     Why: <span className={isWrite(event.access) ? "font-medium" : undefined}>{text(event.accessReason)}</span>,
+    Content: content && (
+      <LogText mono maxLength={MAX_CONTENT_BYTES}>
+        {content}
+      </LogText>
+    ),
+    Call: call && text(`${call.tool}, ${call.id}${call.hosted ? ", run by the model's provider" : ""}`),
+    Transcript: call?.absorbed && text(call.absorbed.file),
     Destination: <DomainLink domain={domain} />,
     Resource: resource && (
       <Link href={eventsHref({ range: "all", domain, resource })} title="All events of this resource" className="link">

@@ -32,6 +32,7 @@ export function RunIdentity({ evidence, info, claims }: RunIdentityProps) {
   if (info)
     facts.push(
       ["Model", text(info.model)],
+      ["Score", text(info.score?.toString())],
       ["Started", <Time key="started" ms={info.startedMs} />],
       ["Ended", <Time key="ended" ms={info.endedMs} />],
     );

@@ -8,7 +8,7 @@ import { allOf, isIn, literal } from "./sql";
 import { RUN_COLUMNS } from "./tables";
 
 type Selection = { names?: readonly string[]; active?: Period };
-type RunRow = [string, string, string, string, string, number, number, string, version: number];
+type RunRow = [string, string, string, string, string, number, number, string, string, version: number];
 
 const LABELS = RUN_COLUMNS.map(({ field }) => field as keyof RunInfo);
 const RUNS_AT_ONCE = 50_000;
@@ -20,10 +20,10 @@ async function readVersions(connection: Connection, { names, active }: Selection
     `(ended_ms >= ${literal(active.fromMs)} OR ended_ms = -1) AND (started_ms != -1 OR client_ip != '')
       AND started_ms < ${literal(active.toMs)}`;
   const rows = await connection.server.tuples<RunRow>(
-    `SELECT run, eval, task, model, client_ip, started_ms, ended_ms, transcript, version FROM ${connection.table("runs")} FINAL
+    `SELECT run, eval, task, model, client_ip, started_ms, ended_ms, score, transcript, version FROM ${connection.table("runs")} FINAL
      WHERE ${allOf([names && isIn("run", names), overlaps])} ORDER BY run`,
   );
-  return rows.map(([run, evalName, task, model, clientIp, startedMs, endedMs, transcript, version]) => {
+  return rows.map(([run, evalName, task, model, clientIp, startedMs, endedMs, score, transcript, version]) => {
     const info: RunInfo = {
       run,
       eval: evalName || null,
@@ -32,6 +32,7 @@ async function readVersions(connection: Connection, { names, active }: Selection
       clientIp: clientIp || null,
       startedMs: startedMs === -1 ? null : startedMs,
       endedMs: endedMs === -1 ? null : endedMs,
+      score: score === "" ? null : Number(score),
       transcript: transcript || null,
     };
     return { info, version };
@@ -71,6 +72,7 @@ async function saveSome(connection: Connection, updates: readonly RunInfo[]): Pr
     client_ip: run.clientIp ?? "",
     started_ms: run.startedMs ?? -1,
     ended_ms: run.endedMs ?? -1,
+    score: String(run.score ?? ""),
     transcript: run.transcript ?? "",
     version: old ? old.version + 1 : 0,
   }));

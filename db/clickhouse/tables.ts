@@ -83,6 +83,8 @@ export const TABLES = {
     {
       ...typed("String", "run", "eval", "task", "model", "client_ip", "transcript"),
       ...typed("Int64", "started_ms", "ended_ms"),
+      // Any number can be a score, so only empty text can stand for none.
+      score: "String",
     },
     "run",
     "cityHash64(run)",

@@ -256,6 +256,12 @@ CREATE TABLE `background_resources` (
 	PRIMARY KEY(`destination`, `resource_hash`)
 ) WITHOUT ROWID;
 
+-- Runs
+ALTER TABLE `actors` ADD `score` real;
+DROP VIEW `runs`;
+CREATE VIEW `runs` AS 
+  SELECT run, eval, task, model, client_ip, started_ms, ended_ms, score FROM actors WHERE run IS NOT NULL;
+
 -- The ledger
 CREATE INDEX `segments_with_rejections` ON `segments` (`file_id`,`ingested_ms`) WHERE rejected > 0;
 

@@ -3,6 +3,7 @@ import {
   index,
   integer,
   primaryKey,
+  real,
   type SQLiteColumnBuilderBase,
   sqliteTable,
   sqliteView,
@@ -58,6 +59,7 @@ export const actors = sqliteTable(
     startedMs: integer("started_ms"),
     endedMs: integer("ended_ms"),
     transcript: text("transcript"),
+    score: real("score"),
   },
   (table) => [index("actors_by_name").on(table.name), index("actors_by_end").on(table.endedMs).where(sql`imported`)],
 );
@@ -119,4 +121,4 @@ export const events = sqliteView("events", {}).as(sql`
   JOIN variants v ON v.id = t.variant_id JOIN kinds k ON k.id = v.kind_id`);
 
 export const runs = sqliteView("runs", {}).as(sql`
-  SELECT run, eval, task, model, client_ip, started_ms, ended_ms FROM actors WHERE run IS NOT NULL`);
+  SELECT run, eval, task, model, client_ip, started_ms, ended_ms, score FROM actors WHERE run IS NOT NULL`);

@@ -4,7 +4,8 @@ import { dayOf, type Period } from "../../lib/time/periods";
 import type { Connection } from "./connection";
 import { DayChanges } from "./write/day-changes";
 
-const RUN_COLUMNS = "run, eval, task, model, client_ip AS clientIp, started_ms AS startedMs, ended_ms AS endedMs, transcript";
+const RUN_COLUMNS =
+  "run, eval, task, model, client_ip AS clientIp, started_ms AS startedMs, ended_ms AS endedMs, score, transcript";
 
 export function readRuns(connection: Connection, { names, active }: { names?: readonly string[]; active?: Period }): RunInfo[] {
   const conditions = ["imported"];
@@ -32,11 +33,11 @@ export function saveRuns(connection: Connection, runs: readonly RunInfo[]): void
   for (const update of runs) {
     const sql = `SELECT id, imported, ${RUN_COLUMNS} FROM actors WHERE name = ? AND run IS NOT NULL`;
     const [row] = connection.rows<RunInfo & { id: number; imported: number }>(sql, [update.run]);
-    const run = row ? mergeRunInfo(row, update) : update;
+    const run = mergeRunInfo(row ?? update, update);
     if (row?.imported && JSON.stringify(run) === JSON.stringify(mergeRunInfo(row, row))) continue;
     connection.run(
-      `INSERT OR REPLACE INTO actors (id, name, run, imported, eval, task, model, client_ip, started_ms, ended_ms, transcript)
-       VALUES (:id, :run, :run, 1, :eval, :task, :model, :clientIp, :startedMs, :endedMs, :transcript)`,
+      `INSERT OR REPLACE INTO actors (id, name, run, imported, eval, task, model, client_ip, started_ms, ended_ms, score, transcript)
+       VALUES (:id, :run, :run, 1, :eval, :task, :model, :clientIp, :startedMs, :endedMs, :score, :transcript)`,
       { ...run, id: row?.id ?? null },
     );
     cover(run);

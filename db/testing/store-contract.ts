@@ -223,7 +223,9 @@ export function describeEventStore(name, openStore, { queries = 400 } = {}) {
       const before = await store.days();
       expect(before).toMatchObject([0, 5].map((day) => ({ day: dayOf(START_MS) + day, events: 1, frozen: false })));
 
-      await store.saveRuns([aRun("late", { eval: "coding", clientIp: "10.0.0.1", startedMs: START_MS, endedMs: START_MS + 9 })]);
+      await store.saveRuns([
+        aRun("late", { eval: "coding", score: -0.25, clientIp: "10.0.0.1", startedMs: START_MS, endedMs: START_MS + 9 }),
+      ]);
       await store.saveRuns([aRun("late", { model: "m" })]);
       await store.refreshRollups();
       const after = await store.days();

@@ -36,6 +36,7 @@ export function aRun(run: string, fields: Partial<RunInfo> = {}): RunInfo {
     clientIp: null,
     startedMs: null,
     endedMs: null,
+    score: null,
     transcript: null,
     ...fields,
   };

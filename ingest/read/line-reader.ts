@@ -3,7 +3,7 @@ import type { EgressEvent } from "../../lib/event/event";
 import { hash53 } from "../../lib/event/hash";
 import type { LogRecord } from "../../lib/event/log-record";
 import type { Normaliser, Origin } from "../../lib/event/normalise";
-import type { RunInfo } from "../../lib/run/run";
+import { type RunInfo, runInfo } from "../../lib/run/run";
 import { noCounts, type RecordCounts, type Remark } from "../../lib/store/ledger";
 import { shorten } from "../../lib/text/printable";
 import { DAY_MS, HOUR_MS, SECOND_MS } from "../../lib/time/periods";
@@ -162,14 +162,7 @@ export class LineReader implements RecordSink {
     }
     const { statedRun } = record;
     if (statedRun && statedRun.run === event.run && (statedRun.eval !== null || statedRun.task !== null)) {
-      batch.runs.set(statedRun.run, {
-        ...statedRun,
-        model: null,
-        clientIp: null,
-        startedMs: null,
-        endedMs: null,
-        transcript: null,
-      });
+      batch.runs.set(statedRun.run, runInfo(statedRun.run, statedRun));
     }
   }
 

@@ -1,9 +1,10 @@
 import type { RunInfo } from "../../lib/run/run";
+import { scoreOf } from "../../lib/run/score";
 import { transcriptRoute } from "../../lib/run/transcript";
 import { splitDocument } from "../decode/json-document";
 import type { Selector } from "../decode/json-splitter";
 import type { Bytes } from "../decode/peek";
-import { type JsonObject, parseObject } from "../parsers/shared/json";
+import { type JsonObject, objectOf, parseObject } from "../parsers/shared/json";
 import { parseTimestamp } from "../parsers/shared/timestamp";
 import { countOf, textOf } from "../parsers/shared/values";
 import { NotARunFileError, type RunFile } from "./run-file";
@@ -11,6 +12,12 @@ import { NotARunFileError, type RunFile } from "./run-file";
 /** All that is read of an eval or a sample. Transcripts are passed over, so a log of any size takes little memory. */
 const WANTED_KEY = /\.(?:eval_id|task_id|run_id|task|model|id|epoch|uuid|started_at|completed_at)$/;
 const EVAL_PATH = ".eval";
+
+/** Leaves out answers and explanations. A scorer's name may hold dots. */
+export function selectScore(pathInSample: string): "enter" | "keep" | "drop" {
+  if (/\.(?:answer|explanation|metadata|history)$/.test(pathInSample.slice(".scores.".length))) return "drop";
+  return pathInSample.slice(".scores.".length).endsWith(".value") ? "keep" : "enter";
+}
 
 /** Gathers an eval's description and its samples from the JSON documents that hold them. */
 export class InspectLog {
@@ -25,6 +32,7 @@ export class InspectLog {
     const select: Selector = (path) => {
       if (path === samplePath || (path === EVAL_PATH && samplePath !== "")) return "record";
       if (path === "" || `${path}[]` === samplePath) return "enter";
+      if (path.startsWith(`${samplePath}.scores`)) return selectScore(path.slice(samplePath.length));
       return [EVAL_PATH, samplePath].includes(path.replace(WANTED_KEY, "")) ? "keep" : "drop";
     };
     const onCutShort = () => this.faults.push(`${name}: the JSON is truncated`);
@@ -58,13 +66,18 @@ export class InspectLog {
   toRunFile(logPath: string): RunFile {
     const spec = this.#eval;
     if (spec === null || textOf(spec.task) === null) throw new NotARunFileError("not an Inspect log: it describes no eval");
-    const runs = [...this.#samples.values()].map((sample) => runOf(sample, spec, logPath));
+    const runs = [...this.#samples.values()].map((sample) => runOfSample(sample, spec, logPath));
     if (runs.length === 0) this.notes.push("the log holds no samples");
     return { format: "inspect", runs, faults: this.faults, notes: this.notes };
   }
 }
 
-function runOf(sample: JsonObject, spec: JsonObject, logPath: string): RunInfo {
+/** The first scorer whose value is a number or a grade. */
+function firstScore(scores: unknown): number | null {
+  return Object.values(objectOf(scores)).flatMap((score) => scoreOf(objectOf(score).value) ?? [])[0] ?? null;
+}
+
+export function runOfSample(sample: JsonObject, spec: JsonObject, logPath: string): RunInfo {
   const id = String(sample.id);
   const epoch = countOf(sample.epoch) ?? 1;
   return {
@@ -76,6 +89,7 @@ function runOf(sample: JsonObject, spec: JsonObject, logPath: string): RunInfo {
     clientIp: null,
     startedMs: parseTimestamp(sample.started_at),
     endedMs: parseTimestamp(sample.completed_at),
+    score: firstScore(sample.scores),
     transcript: transcriptRoute(logPath, id, epoch),
   };
 }

@@ -13,6 +13,7 @@ const FIELD_KEYS = {
   task: ["task", "taskid"],
   model: ["model", "modelname"],
   client_ip: ["clientip", "clientaddress", "ip"],
+  score: ["score", "reward"],
   started_at: ["startedat", "starttime", "started", "start"],
   ended_at: ["endedat", "endtime", "ended", "end", "completedat", "finishedat"],
 };
@@ -29,7 +30,7 @@ function rowOf(line: number, values: Map<string, unknown>): ManifestRow {
     line,
     field(name) {
       const value = values.get(FIELD_KEYS[name].find((key) => values.has(key)) ?? "");
-      const text = typeof value === "string" || typeof value === "number" ? String(value).trim() : "";
+      const text = ["string", "number", "boolean"].includes(typeof value) ? String(value).trim() : "";
       return UNSET.test(text) ? null : text;
     },
   };

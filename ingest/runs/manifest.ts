@@ -1,6 +1,7 @@
 import { isAddress, normaliseHost } from "../../lib/destination/destination";
 import { InputError } from "../../lib/errors";
-import type { RunInfo } from "../../lib/run/run";
+import { type RunInfo, runInfo } from "../../lib/run/run";
+import { scoreOf } from "../../lib/run/score";
 import { printable, shorten } from "../../lib/text/printable";
 import { type DateOrder, dateOrderOf, parseWrittenTime } from "../parsers/shared/written-time";
 import { Zone } from "../parsers/shared/zone";
@@ -76,5 +77,8 @@ function runOf(field: Field, time: (name: ManifestField) => number | null): RunI
   if (clientIp !== null && !isAddress(clientIp)) throw new RowError(`client_ip ${quoted(address ?? "")} is not an IP address`);
   const [startedMs = null, endedMs = null] = TIME_FIELDS.map(time);
   if (startedMs !== null && endedMs !== null && endedMs < startedMs) throw new RowError("ended_at is before started_at");
-  return { run, eval: field("eval"), task: field("task"), model: field("model"), clientIp, startedMs, endedMs, transcript: null };
+  const score = scoreOf(field("score"));
+  if (score === null && field("score") !== null)
+    throw new RowError(`score ${quoted(field("score") ?? "")} is not a number such as 0.5`);
+  return runInfo(run, { eval: field("eval"), task: field("task"), model: field("model"), clientIp, startedMs, endedMs, score });
 }

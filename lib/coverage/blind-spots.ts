@@ -1,4 +1,4 @@
-export const BLIND_SPOT_KINDS = ["tunnel", "stripped_query", "flow", "no_upload_size", "no_run"] as const;
+export const BLIND_SPOT_KINDS = ["tunnel", "stripped_query", "flow", "no_upload_size", "no_run", "unknown_address"] as const;
 export type BlindSpotKind = (typeof BLIND_SPOT_KINDS)[number];
 
 export interface BlindSpotAdvice {
@@ -53,5 +53,11 @@ export const BLIND_SPOT_ADVICE: Record<BlindSpotKind, BlindSpotAdvice> = {
     hides: "The request is tied to a client but not to a run, so runs that share an address cannot be told apart.",
     remedy: "Give each run its own proxy user, send an X-Run-Id header, or import a manifest of client addresses and times:",
     setting: "egresscope runs import runs.csv",
+  },
+  unknown_address: {
+    label: "Unknown address",
+    hides: "A transcript shows a network call but not where it went: a click, a computed URL, or an install from a registry.",
+    remedy: "Send the runs through a proxy, with each run's id as its user name, and read that log too:",
+    setting: "egresscope ingest /var/log/squid",
   },
 };

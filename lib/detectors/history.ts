@@ -1,4 +1,5 @@
 import { groupBy, sumOf } from "../collections";
+import { LOGGING_LAYERS } from "../event/event";
 import type { EventReader } from "../store/event-store";
 import type { Row } from "../store/query";
 import { dayOf, HOUR_MS, type Period, periodOfDays } from "../time/periods";
@@ -141,7 +142,7 @@ export class History {
   }
 
   sourceHours(lookbackMs: number): Promise<Row<"source" | "hourMs", "firstMs">[]> {
-    const filter = { ...this.#sweptAnd(lookbackMs), scope: "all" } as const;
+    const filter = { ...this.#sweptAnd(lookbackMs), scope: "all", layers: LOGGING_LAYERS } as const;
     return this.#once("hours", () => this.reader.aggregate({ filter, by: ["source", "hourMs"], measures: ["firstMs"] }));
   }
 

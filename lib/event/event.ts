@@ -5,11 +5,17 @@ export const WRITE_ACCESS: readonly Access[] = ["write", "likely_write"];
 export const DECISIONS = ["allowed", "denied", "failed"] as const;
 export type Decision = (typeof DECISIONS)[number];
 
-/** Who saw the traffic: a proxy, a flow log or sensor, or the client itself (HAR, a harness's report). */
-export type Layer = "proxy" | "network" | "client";
+/** Who saw the traffic: a proxy, a flow log or sensor, the client itself (HAR, a harness's report) or an agent's transcript. */
+export const LAYERS = ["proxy", "network", "client", "transcript"] as const;
+export type Layer = (typeof LAYERS)[number];
+/** These log all the time, so their silence is a gap. Transcripts come when they come. */
+export const LOGGING_LAYERS = LAYERS.filter((layer) => layer !== "transcript");
+
+/** Stands for what a transcript does not show: a part of a URL or of a body, or a whole host. As a host it is internal. */
+export const UNKNOWN = "(unknown)";
 
 /** Why the log cannot show all that a request did. */
-export type BlindSpot = "tunnel" | "flow" | "stripped_query";
+export type BlindSpot = "tunnel" | "flow" | "stripped_query" | "unknown_address";
 
 /** How an event's run was identified. */
 export type RunEvidence = "user" | "header" | "flag" | "field" | "label" | "path" | "address";
@@ -70,6 +76,19 @@ export interface EventDetails {
   /** The log cut the record short. */
   truncated?: true;
   join?: JoinState;
+  call?: CallDetails;
+}
+
+/** The tool call that made a request. */
+export interface CallDetails {
+  tool: string;
+  id: string;
+  /** The tool ran at the model's provider, where no proxy of the operator's can see it. */
+  hosted?: true;
+  /** What a write said, redacted and cut. Read it through `contentOf`. */
+  body?: string;
+  /** On a proxy's record: the transcript's event that it stands for too, and that event's file. */
+  absorbed?: { fingerprint: number; file: string };
 }
 
 export type ByteCounts = [sent: number | null, received: number | null];

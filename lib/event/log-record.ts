@@ -2,7 +2,8 @@ import type { ConnectionRole, Decision, Layer } from "./event";
 
 /** What a parser reads from a log, before it is normalised, classified and tied to a run. */
 export interface LogRecord {
-  type: "request" | "tunnel" | "flow" | "lookup";
+  /** A `call` is a transcript's, and shows no URL. */
+  type: "request" | "tunnel" | "flow" | "lookup" | "call";
   layer: Layer;
   /** The start, where the log gives it, in whole milliseconds. */
   timeMs: number;

@@ -6,7 +6,7 @@ import type { AddressBook } from "../reconcile/address-book";
 import { createRunIdentifier, type RunIdentity } from "../run/identify";
 import type { Settings } from "../settings/settings";
 import { DAY_MS } from "../time/periods";
-import type { ByteCounts, EgressEvent, EventDetails, JoinState } from "./event";
+import { type ByteCounts, type EgressEvent, type EventDetails, isWrite, type JoinState, UNKNOWN } from "./event";
 import { hash53 } from "./hash";
 import type { ConnectionPart, LogRecord } from "./log-record";
 
@@ -36,6 +36,7 @@ const WITHOUT_URL = {
   tunnel: { access: "opaque", reason: "A tunnel hides the requests inside it", blindSpot: "tunnel" },
   flow: { access: "opaque", reason: "A flow shows no requests", blindSpot: "flow" },
   request: { access: "opaque", reason: "The log gives no URL", blindSpot: "tunnel" },
+  call: { access: "opaque", reason: "The call does not show its whole address", blindSpot: "unknown_address" },
   lookup: { access: "lookup", reason: "A DNS lookup", blindSpot: null },
 } as const;
 
@@ -121,7 +122,9 @@ export class Normaliser {
           ? record.method.slice(0, MAX_METHOD_LENGTH)
           : record.method;
       const request =
-        record.url === null ? null : this.classifierOf(place.host).classify(method, record.url, record.mayStripQuery);
+        record.url === null
+          ? null
+          : this.#classify(place.host, method, record.url, record.mayStripQuery, record.layer === "transcript");
       const verdict = request ?? WITHOUT_URL[record.type];
       return {
         timeMs,
@@ -157,6 +160,14 @@ export class Normaliser {
     };
   }
 
+  /** A URL from a transcript may have holes. One in the resource's name would make different resources look like one. */
+  #classify(host: string, method: string | null, url: string, mayStripQuery: boolean | undefined, mayHaveHoles: boolean) {
+    const request = this.classifierOf(host).classify(method, url, mayStripQuery);
+    if (!mayHaveHoles || !request.resource.includes(UNKNOWN)) return request;
+    const verdict = isWrite(request.access) ? { blindSpot: WITHOUT_URL.call.blindSpot } : WITHOUT_URL.call;
+    return { ...request, ...verdict, resource: null };
+  }
+
   /** Applies today's settings to a stored event. */
   again(event: EgressEvent): EgressEvent {
     const place = this.#place(event.host);
@@ -174,7 +185,13 @@ export class Normaliser {
   judgedAlone(event: EgressEvent): EgressEvent {
     if (event.url === null) return event;
     const wasStripped = event.blindSpot === "stripped_query";
-    const { reason, ...request } = this.classifierOf(event.host).classify(event.method, event.url, wasStripped);
+    const { reason, ...request } = this.#classify(
+      event.host,
+      event.method,
+      event.url,
+      wasStripped,
+      event.details?.call !== undefined,
+    );
     return { ...event, ...request, accessReason: reason };
   }
 }

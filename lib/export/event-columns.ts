@@ -1,3 +1,4 @@
+import { contentOf } from "../access/content";
 import { eventColumns, type FieldColumn } from "../event/columns";
 import type { StoredEvent } from "../event/event";
 import { isoTime } from "../time/periods";
@@ -17,4 +18,11 @@ function exported({ field, name, hidden }: FieldColumn): ExportColumn<StoredEven
   return hidden ? (SHOWN_AS[field] ?? []) : [{ name, value: (event) => event[field] as Cell }];
 }
 
-export const EXPORTED_EVENT_COLUMNS = eventColumns().flatMap(exported);
+export const EXPORTED_EVENT_COLUMNS = [
+  ...eventColumns().flatMap(exported),
+  ...columnsOf<StoredEvent>({
+    content: contentOf,
+    tool: (event) => event.details?.call?.tool ?? null,
+    call: (event) => event.details?.call?.id ?? null,
+  }),
+];

@@ -7,6 +7,13 @@ export interface RunInfo {
   clientIp: string | null;
   startedMs: number | null;
   endedMs: number | null;
+  /** From its first scorer, or its reward. */
+  score: number | null;
   /** The route of the run's transcript in Inspect's viewer, from `#/logs/` on. */
   transcript: string | null;
+}
+
+export function runInfo(run: string, known: Partial<RunInfo> = {}): RunInfo {
+  const unknown = { eval: null, task: null, model: null, clientIp: null, startedMs: null, endedMs: null };
+  return { run, ...unknown, score: null, transcript: null, ...known };
 }

@@ -11,6 +11,7 @@ export function mergeRunInfo(stored: RunInfo, update: RunInfo): RunInfo {
     clientIp: update.clientIp ?? stored.clientIp,
     startedMs: update.startedMs ?? stored.startedMs,
     endedMs: update.endedMs ?? stored.endedMs,
+    score: update.score ?? stored.score,
     transcript: update.transcript ?? stored.transcript,
   };
 }

@@ -50,7 +50,8 @@ export function runsTable({ store, filter, params }: ExportRequest): ExportTable
     ended_at: (row) => timeCell(row.info?.endedMs ?? null),
     destinations: (row) => row.destinations,
   });
-  return { columns: [...ACTOR_COLUMNS, ...manifestColumns, ...USAGE_COLUMNS], pages: pages() };
+  const score = { name: "score", value: (row: RunRow) => row.info?.score ?? null };
+  return { columns: [...ACTOR_COLUMNS, ...manifestColumns, ...USAGE_COLUMNS, score], pages: pages() };
 }
 
 /** Imported runs without any event. A filter that asks anything of events, their time included, cannot select them. */

@@ -1,5 +1,6 @@
 import { blindSpotShares, type Coverage } from "../../lib/coverage/coverage";
 import { findGaps, type Gap, overlaps } from "../../lib/coverage/gaps";
+import { LOGGING_LAYERS } from "../../lib/event/event";
 import type { EventFilter } from "../../lib/filter/filter";
 import type { EventReader } from "../../lib/store/event-store";
 import { DAY_MS, dayOf, type Period, periodOfDays } from "../../lib/time/periods";
@@ -13,7 +14,12 @@ export async function gapsIn(
   { fromMs, toMs, sources }: Period & Pick<EventFilter, "sources">,
 ): Promise<Gap[]> {
   const hours = await reader.aggregate({
-    filter: { ...periodOfDays(dayOf(fromMs) - CONTEXT_DAYS, dayOf(toMs) + CONTEXT_DAYS), scope: "all", sources },
+    filter: {
+      ...periodOfDays(dayOf(fromMs) - CONTEXT_DAYS, dayOf(toMs) + CONTEXT_DAYS),
+      scope: "all",
+      sources,
+      layers: LOGGING_LAYERS,
+    },
     by: ["source", "hourMs"],
     measures: ["events"],
   });
@@ -22,11 +28,18 @@ export async function gapsIn(
 
 /** Shares follow the whole filter. Gaps and losses belong to sources, so they follow only its period. */
 export async function coverageOf(reader: EventReader, filter: EventFilter & Period): Promise<Coverage> {
-  const [rows, gaps, losses] = await Promise.all([
-    reader.aggregate({ filter, by: ["source", "blindSpot", "runEvidence"], measures: ["requests", "opaque", "sentUnknown"] }),
+  const isEgress = (filter.scope ?? "egress") === "egress";
+  const [logged, gaps, losses] = await Promise.all([
+    reader.aggregate({
+      filter: { ...filter, scope: isEgress ? "with_internal" : filter.scope },
+      by: ["source", "blindSpot", "runEvidence", "internal"],
+      measures: ["requests", "opaque", "sentUnknown"],
+    }),
     gapsIn(reader, filter),
     reader.remarks(["lost"]),
   ]);
+  // Calls to an unknown host are stored as internal, so that they make no destination. They may have gone anywhere.
+  const rows = logged.filter(({ internal, blindSpot }) => !isEgress || !internal || blindSpot === "unknown_address");
   // A loss carries the earliest time of its day, so it counts for a period that starts later that day too.
   const sinceMs = dayOf(filter.fromMs) * DAY_MS;
   const lost = losses.filter(({ timeMs }) => timeMs !== null && timeMs >= sinceMs && timeMs < filter.toMs);

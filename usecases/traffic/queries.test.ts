@@ -57,6 +57,7 @@ test("coverage counts each blind spot among the requests that got through", asyn
   expect(Object.fromEntries(coverage.blindSpots.map((spot) => [spot.kind, spot.requests]))).toEqual({
     tunnel: 1,
     stripped_query: 1,
+    unknown_address: 0,
     flow: 0,
     no_upload_size: 2,
     no_run: 1,

@@ -71,6 +71,7 @@ export const destinations: Migration = {
     for (const name of ["hours", "actor_days", "domain_days", "visits", "touches", "written_events"])
       await schema.dropTable(name);
 
+    await schema.addColumn("runs", "score", "String");
     await schema.addColumn("changes", "joins", "UInt64");
     await schema.createTable("open_batches", {
       columns: "id Int64, sign Int8, plan String, event_rows String",

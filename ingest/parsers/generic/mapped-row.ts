@@ -1,4 +1,4 @@
-import { DECISIONS, type Decision, type Layer } from "../../../lib/event/event";
+import { DECISIONS, type Decision, LAYERS, type Layer } from "../../../lib/event/event";
 import { EVENT_FIELDS, type EventField } from "../../../lib/event/event-fields";
 import type { LogRecord } from "../../../lib/event/log-record";
 import type { Mapping } from "../../../lib/event/mapping-settings";
@@ -19,7 +19,6 @@ const OWN_SHAPE: Mapping = {
   defaults: {},
   decisions: {},
 };
-const LAYERS: readonly Layer[] = ["proxy", "network", "client"];
 const UNSET = /^(?:|-|null|none|n\/?a|#n\/a|nan|not logged)$/i;
 const GROUPED_DIGITS = /^\d{1,3}(?:[,.'’\s]\d{3})+$/;
 
