@@ -20,6 +20,12 @@ export class Connection {
     this.sharded = target.cluster !== null;
   }
 
+  /** All that have tables: the shards, and the server if it is none of them. */
+  get servers(): Server[] {
+    const isShard = this.shards.some(({ address }) => address.origin === this.server.address.origin);
+    return isShard ? this.shards : [...this.shards, this.server];
+  }
+
   table(name: TableName): string {
     return `\`${this.target.database}\`.${name}`;
   }

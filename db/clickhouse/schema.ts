@@ -53,9 +53,7 @@ export async function prepareSchema(connection: Connection): Promise<void> {
 }
 
 async function migrate(connection: Connection, from: Schema): Promise<void> {
-  const { shards, server, target } = connection;
-  const isShard = shards.some(({ address }) => address.origin === server.address.origin);
-  const editors = (isShard ? shards : [...shards, server]).map((each) => new SchemaEditor(each, target));
+  const editors = connection.servers.map((server) => new SchemaEditor(server, connection.target));
   let schema = from;
   for (const { apply, rebuildsDays } of MIGRATIONS.slice(from.version)) {
     await Promise.all(editors.map(apply));
