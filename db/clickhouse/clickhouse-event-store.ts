@@ -1,3 +1,11 @@
+// The event store on ClickHouse, which has no transactions, no locks and no unique keys.
+//
+//   schema.ts, migrations/    make and upgrade the tables that tables.ts describes
+//   write.ts, commit.ts       store a batch so that each event counts once
+//   days.ts                   says which days have changed, and which build of their rollups counts
+//   refresh.ts                builds the changed days again
+//   aggregate.ts, scan.ts     answer queries, through conditions.ts and event-search.ts
+//   prune.ts                  deletes old events and keeps their rollups
 import type { EventFilter } from "../../lib/filter/filter";
 import type { RunInfo } from "../../lib/run/run";
 import type { ClickHouseTarget } from "../../lib/store/clickhouse-settings";

@@ -5,7 +5,7 @@ import { describeEventStore } from "../testing/store-contract";
 import { testWorkspace } from "../testing/workspace";
 import { clickHouseForTests } from "./testing/stores";
 
-const queries = Number(process.env.EGRESSCOPE_TEST_QUESTIONS ?? 80);
+const queries = Number(process.env.EGRESSCOPE_TEST_QUERIES ?? 80);
 
 describeEventStore("SQLite", () => testWorkspace().store, { queries });
 

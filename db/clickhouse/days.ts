@@ -1,3 +1,5 @@
+// Writers only ever add to a day's counters in `changes`, and a build notes in `days` what they stood at. Comparing the two tells
+// any host which days are behind, with no lock between those who write and those who build.
 import type { DayState } from "../../lib/store/event-store";
 import { DAY_MS, dayOf, type Period, periodOfDays } from "../../lib/time/periods";
 import type { Connection } from "./connection";

@@ -6,6 +6,7 @@ import { PACKAGE_ROOT } from "../support/built-app";
 import { Egresscope } from "../support/egresscope";
 import { inspect, integrityOf } from "../support/sqlite";
 import { expect, test } from "../support/test";
+import { expectHistoryIntact } from "./history";
 import { exportsOf, makeSample, type Sample } from "./sample";
 
 const SAVED = "e2e/upgrades/fixtures";
@@ -19,7 +20,9 @@ function schemaOf(path: string) {
 
 async function expectIntactAfterOpening(egresscope: Egresscope, page: Page, format: number, sample: Sample): Promise<void> {
   // A later version may add to what it exports, and must still give all that the old one gave.
-  expect(await exportsOf(egresscope)).toMatchObject(sample.exports);
+  // An alert's summary is prose, which it may word differently.
+  const alerts = sample.exports.alerts?.map((alert) => ({ ...alert, summary: expect.any(String) }));
+  expect(await exportsOf(egresscope)).toMatchObject({ ...sample.exports, alerts });
   expect((await egresscope.run(["policy", "show"])).stdout).toBe(sample.policy);
   expect(existsSync(`${egresscope.db}.format-${format}.bak`)).toBe(format < currentFormat);
   expect(integrityOf(egresscope.db)).toBe("ok");
@@ -63,3 +66,5 @@ for (let format = 1; format <= currentFormat; format++) {
     await expectIntactAfterOpening(egresscope, page, format, JSON.parse(readFileSync(savedFile(format, "json"), "utf8")));
   });
 }
+
+test("the first release's history opens intact", ({ egresscope, page }) => expectHistoryIntact(egresscope, page, "sqlite"));

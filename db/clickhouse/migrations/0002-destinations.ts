@@ -2,7 +2,8 @@
 // old rollups are carried over, with their relayed traffic still at its hop.
 import type { Migration, NewTable } from "./schema-editor";
 
-const DESTINATION = "String DEFAULT if(relay_target = '', domain, relay_target)";
+// Old servers fail on a DEFAULT that shares a term with the query, even a constant such as ''.
+const DESTINATION = "String DEFAULT if(empty(relay_target), domain, relay_target)";
 const KIND = `source String, layer String, method String, access String, decision String, blind_spot String, run_evidence String,
   internal UInt8, scope UInt8`;
 const COUNTS = "events, denied, reads, writes, likely_writes, opaque, lookups, denied_writes, posts, puts, deletes";
