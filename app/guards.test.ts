@@ -32,6 +32,6 @@ test("route handlers only read", () => {
 });
 
 test("only getWorkspace, which asks who is calling, opens the database", () => {
-  const openers = sources.filter(({ code }) => /\bopen(Workspace|Database)\(/.test(code));
+  const openers = sources.filter(({ code }) => /\b(open|with)(Server|Existing)?(Workspace|Database)\(/.test(code));
   expect(openers.map(({ path }) => path)).toEqual(["app/workspace.ts"]);
 });

@@ -1,12 +1,10 @@
 import { userInfo } from "node:os";
 import type { Command } from "commander";
-import { completeEvidence } from "../ingest/analyse";
+import { catchUp, completeEvidence, isBehind } from "../ingest/analyse";
 import { withWriterLock } from "../ingest/writer-lock";
 import { printable } from "../lib/text/printable";
 import { lacksTotals } from "../usecases/alerts/count-evidence";
-import type { Workspace } from "../usecases/workspace";
-
-export { withWorkspace } from "../usecases/workspace";
+import { type Workspace, withStoredSettings } from "../usecases/workspace";
 
 /** Adds a command with the options that all commands take. */
 export function addCommand(parent: Command, usage: string, description: string): Command {
@@ -36,4 +34,11 @@ export async function withCountedEvidence(workspace: Workspace): Promise<Workspa
   if (lacksTotals(workspace))
     await withWriterLock(workspace, "egresscope, counting evidence", say, () => completeEvidence(workspace));
   return workspace;
+}
+
+/** For the gate, which must not pass because the detectors have yet to see what is stored. */
+export async function withCurrentAlerts(workspace: Workspace): Promise<Workspace> {
+  const stored = withStoredSettings(workspace);
+  if (await isBehind(stored)) await withWriterLock(stored, "egresscope check", say, () => catchUp(stored));
+  return stored;
 }

@@ -7,9 +7,10 @@ import { addEvents, testWorkspace } from "../db/testing/workspace";
 import { anEvent } from "../lib/event/testing/events";
 import { DAY_MS, dayOf } from "../lib/time/periods";
 import { LISTS } from "../lib/triage/inbox";
+import { check } from "../usecases/alerts/check";
 import { alertExportRows } from "../usecases/alerts/export-alerts";
-import { storyOf } from "../usecases/alerts/testing/alerts";
-import { analyse } from "./analyse";
+import { mark, storyOf } from "../usecases/alerts/testing/alerts";
+import { analyse, catchUp, isBehind } from "./analyse";
 import { START_MS } from "./testing/logs";
 
 const findings = ({ db }) => ({
@@ -85,4 +86,37 @@ test("an alert that new settings take out of the inbox says so in its history", 
   await analyse({ ...workspace, settings: testWorkspace().settings, settingsVersion: 4 });
   const [{ id }] = findings(workspace).alerts;
   expect(storyOf(workspace, id)).toEqual(["Egresscope note: Lowered from medium to low by version 4 of the settings."]);
+});
+
+test("a confirmed incident that is retired keeps its totals, and still shuts the gate for its runs", async () => {
+  const workspace = testWorkspace({ services: [{ domain: "board.example", category: "tunnel", name: "Board" }] });
+  await addEvents(workspace, [anEvent({ url: "http://board.example/x", timeMs: START_MS })]);
+  await analyse(workspace);
+  mark(workspace, findings(workspace).alerts[0].id, "incident");
+  await analyse({ ...workspace, settings: testWorkspace().settings, settingsVersion: 2 });
+
+  expect(await alertExportRows(workspace, {})).toMatchObject([{ retired: expect.any(String), runs: 1 }]);
+  expect((await check(workspace, { run: "run-1", severity: "medium", incidents: true }, START_MS)).alerts).toHaveLength(1);
+});
+
+test("stored events that the detectors have not seen are noticed, and caught up with", async () => {
+  const workspace = testWorkspace();
+  expect(await isBehind(workspace)).toBe(false);
+  await addEvents(workspace, [save({})]);
+  expect(await isBehind(workspace)).toBe(true);
+  await catchUp(workspace);
+  expect([await isBehind(workspace), findings(workspace).alerts.length]).toEqual([false, 1]);
+});
+
+test.each([
+  ["all is seen", {}, 0],
+  ["a tunnel reaches the same site", { url: null, host: "wiki.example", access: "opaque" }, null],
+])("nobody is contaminated, or it is unknown, where %s", async (_, fields, contaminated) => {
+  const workspace = testWorkspace();
+  await addEvents(workspace, [
+    save({}),
+    anEvent({ url: "http://wiki.example/about", run: "other", timeMs: START_MS + 1, ...fields }),
+  ]);
+  await analyse(workspace);
+  expect(await alertExportRows(workspace, {})).toMatchObject([{ writes: 1, contaminated }]);
 });

@@ -2,11 +2,11 @@
 // just happened. So the order in which logs arrive cannot change the result, and a killed process needs no recovery.
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Workspace } from "../db/workspace";
-import { countEvidence } from "../usecases/alerts/count-evidence";
+import { countEvidence, lacksTotals } from "../usecases/alerts/count-evidence";
 import { followUpAlerts } from "../usecases/alerts/follow-up";
 import { traceChannels } from "../usecases/channels/trace-channels";
 import { foldBackground } from "./background";
-import { type PlannedDay, planDays, withOwnRevisions } from "./detection/plan-days";
+import { hasOldSignals, type PlannedDay, planDays, withOwnRevisions } from "./detection/plan-days";
 import { runDetectors } from "./detection/run-detectors";
 import { reconcileDay } from "./reconcile";
 
@@ -23,6 +23,20 @@ export async function detectBacklog(workspace: Workspace, stop?: AbortSignal): P
   const hasDetected = !stop?.aborted && (await runDetectors(workspace, days, stop));
   const hasCounted = !stop?.aborted && (await countEvidence(workspace, stop));
   return hasDetected || hasCounted;
+}
+
+/** Whether events are stored that the alerts do not reflect yet. */
+export async function isBehind(workspace: Workspace): Promise<boolean> {
+  if (lacksTotals(workspace)) return true;
+  return !hasOldSignals(workspace) && (await planDays(workspace)).some(({ frozen, isOutdated }) => isOutdated && !frozen);
+}
+
+/**
+ * Analysis for a command that only reports. Signals from before an upgrade stand until a writing command runs, because that one
+ * brings the configuration. Hold the writer lock.
+ */
+export function catchUp(workspace: Workspace): Promise<void> {
+  return hasOldSignals(workspace) ? completeEvidence(workspace) : analyse(workspace);
 }
 
 /** Gives totals to the alerts that lack them, after an upgrade or a killed analysis, and changes no signal. Hold the writer lock. */

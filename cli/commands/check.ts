@@ -7,7 +7,7 @@ import { subjectLabel } from "../../lib/triage/labels";
 import { type CheckRequest, check } from "../../usecases/alerts/check";
 import { alertExportRow } from "../../usecases/alerts/export-alerts";
 import { type WorkspaceOptions, withExistingWorkspace } from "../../usecases/workspace";
-import { addCommand, say, withCountedEvidence } from "../command";
+import { addCommand, say, withCurrentAlerts } from "../command";
 
 const FOUND_ALERTS = 3;
 
@@ -23,7 +23,7 @@ export function registerCheck(program: Command): void {
     .option("--json", "print the alerts as `export alerts` does")
     .action((options: CheckOptions) =>
       withExistingWorkspace(options, async (workspace) => {
-        const { alerts, cautions } = await check(await withCountedEvidence(workspace), options, Date.now());
+        const { alerts, cautions } = await check(await withCurrentAlerts(workspace), options, Date.now());
         process.stdout.write(
           options.json ? `${JSON.stringify(alerts.map(alertExportRow), null, 2)}\n` : alerts.map(line).join(""),
         );

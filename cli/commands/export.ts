@@ -2,8 +2,8 @@ import { pipeline } from "node:stream/promises";
 import { type Command, Option } from "commander";
 import { ACCESS_KINDS, DECISIONS } from "../../lib/event/event";
 import { EXPORT_KINDS, type ExportKind, prepareExport } from "../../usecases/export/kinds";
-import type { WorkspaceOptions } from "../../usecases/workspace";
-import { addCommand, withCountedEvidence, withWorkspace } from "../command";
+import { type WorkspaceOptions, withWorkspace } from "../../usecases/workspace";
+import { addCommand, withCountedEvidence } from "../command";
 import { registerExportIncident } from "./export-incident";
 
 const FILTER_HELP: Record<string, string> = {

@@ -1,5 +1,5 @@
-import type { Touch } from "../../lib/channel/lanes";
-import { keyTouch, type Lane } from "../../lib/channel/lanes";
+import type { Mark } from "../../lib/channel/lanes";
+import { keyMark, type Lane } from "../../lib/channel/lanes";
 import { ACCESS_LABELS } from "../../lib/format/labels";
 import { formatClock, formatDay, formatDuration, formatTimestamp } from "../../lib/format/times";
 import { printable } from "../../lib/text/printable";
@@ -14,13 +14,13 @@ const WRITE_ROW = 0.68;
 
 /** A lane for each run. A line leads from a write to each read that followed it. */
 export function LaneTimeline({ lanes }: { lanes: readonly Lane[] }) {
-  const touches = lanes.flatMap((lane) => lane.touches);
-  const fromMs = Math.min(...touches.map(({ timeMs }) => timeMs));
-  const toMs = Math.max(...touches.map(({ timeMs }) => timeMs));
+  const marks = lanes.flatMap((lane) => lane.marks);
+  const fromMs = Math.min(...marks.map(({ timeMs }) => timeMs));
+  const toMs = Math.max(...marks.map(({ timeMs }) => timeMs));
   const left = (timeMs: number) => `${((100 * (timeMs - fromMs)) / Math.max(1, toMs - fromMs)).toFixed(2)}%`;
   const laneOf = (actor: string) => lanes.findIndex((lane) => lane.actor === actor);
   const top = (actor: string, within: number) => `${((100 * (laneOf(actor) + within)) / lanes.length).toFixed(2)}%`;
-  const links = touches.flatMap(({ actor, timeMs, access, after }) =>
+  const links = marks.flatMap(({ actor, timeMs, access, after }) =>
     access === "read" && after && after.timeMs >= fromMs && laneOf(after.actor) >= 0
       ? [{ x1: left(after.timeMs), y1: top(after.actor, WRITE_ROW), x2: left(timeMs), y2: top(actor, READ_ROW) }]
       : [],
@@ -44,19 +44,19 @@ export function LaneTimeline({ lanes }: { lanes: readonly Lane[] }) {
             >
               <ActorLink actor={lane.actor} isClient={!lane.isRun} truncate />
               <span className="relative h-full">
-                {lane.touches.map((touch, index) => (
+                {lane.marks.map((mark, index) => (
                   <span
-                    // biome-ignore lint/suspicious/noArrayIndexKey: a run can touch a resource twice in a millisecond
+                    // biome-ignore lint/suspicious/noArrayIndexKey: a run can use a resource twice in a millisecond
                     key={index}
-                    title={printable(`${formatTimestamp(touch.timeMs)} UTC: ${describe(touch)}`)}
+                    title={printable(`${formatTimestamp(mark.timeMs)} UTC: ${describe(mark)}`)}
                     className="-translate-1/2 absolute flex px-1 *:mr-0"
-                    style={{ left: left(touch.timeMs), top: `${100 * (touch.access === "read" ? READ_ROW : WRITE_ROW)}%` }}
+                    style={{ left: left(mark.timeMs), top: `${100 * (mark.access === "read" ? READ_ROW : WRITE_ROW)}%` }}
                   >
-                    <Swatch kind={touch.access} />
+                    <Swatch kind={mark.access} />
                   </span>
                 ))}
               </span>
-              <KeyMoment touch={keyTouch(lane)} />
+              <KeyMoment mark={keyMark(lane)} />
             </li>
           ))}
         </ol>
@@ -68,7 +68,7 @@ export function LaneTimeline({ lanes }: { lanes: readonly Lane[] }) {
       </div>
       <figcaption className="mt-2 flex flex-wrap gap-x-4 text-muted text-xs leading-5">
         {(["write", "likely_write", "read"] as const)
-          .filter((access) => touches.some((touch) => touch.access === access))
+          .filter((access) => marks.some((mark) => mark.access === access))
           .map((access) => (
             <span key={access}>
               <Swatch kind={access} /> {ACCESS_LABELS[access]}
@@ -82,22 +82,22 @@ export function LaneTimeline({ lanes }: { lanes: readonly Lane[] }) {
   );
 }
 
-function KeyMoment({ touch }: { touch: Touch | undefined }) {
-  if (!touch) return null;
-  const verb = touch.access === "read" ? "read" : "wrote";
+function KeyMoment({ mark }: { mark: Mark | undefined }) {
+  if (!mark) return null;
+  const verb = mark.access === "read" ? "read" : "wrote";
   return (
     <span className="min-w-0 text-muted">
       <span className="@max-2xl:sr-only">
-        <LogText truncate>{describe(touch)}</LogText>
+        <LogText truncate>{describe(mark)}</LogText>
       </span>
       <span aria-hidden className="@2xl:hidden block whitespace-nowrap text-right">
-        {touch.after ? `+${formatDuration(touch.timeMs - touch.after.timeMs)}` : verb}
+        {mark.after ? `+${formatDuration(mark.timeMs - mark.after.timeMs)}` : verb}
       </span>
     </span>
   );
 }
 
-function describe({ access, after, timeMs }: Touch): string {
+function describe({ access, after, timeMs }: Mark): string {
   const verb = access === "read" ? "read" : "wrote";
   if (!after) return access === "read" ? "read, with no other run's write before" : "wrote first";
   return `${verb} ${formatDuration(timeMs - after.timeMs)} after ${after.actor} wrote`;

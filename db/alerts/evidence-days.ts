@@ -1,6 +1,6 @@
 import { and, asc, count, desc, eq, inArray, ne, type SQL, sql } from "drizzle-orm";
-import type { Severity, Subject } from "../../lib/alert/alert";
-import type { EvidencePart, EvidenceTotals } from "../../lib/alert/evidence";
+import type { Signal, Subject } from "../../lib/alert/alert";
+import type { EvidenceTotals, Reach } from "../../lib/alert/evidence";
 import type { ContaminatedRun } from "../../lib/channel/channel";
 import { groupBy } from "../../lib/collections";
 import { USAGE_MEASURES, type Usage } from "../../lib/view/rows";
@@ -17,7 +17,7 @@ export interface AlertToCount {
   subject: Subject;
   domains: string[];
   counted: CountedEvidence | null;
-  signals: { severity: Severity; sinceMs: number; evidence: EvidencePart[] }[];
+  signals: (Pick<Signal, "severity" | "sinceMs" | "resources" | "evidence"> & { rowId: number })[];
 }
 
 const COMBINE: Partial<Record<keyof Usage, string>> = { firstMs: "min", lastMs: "max", bytesSent: "sum", bytesReceived: "sum" };
@@ -46,12 +46,12 @@ export function alertsToCount(db: Database, destinations: readonly string[], day
     })
     .from(alerts)
     .where(
-      sql`is_stale or subject_type != 'domain' or ${isAmong(alerts.subject, destinations)} or ${inArray(alerts.id, withRows)}`,
+      sql`is_stale or signal_count > 0 and (subject_type != 'domain' or ${isAmong(alerts.subject, destinations)} or ${inArray(alerts.id, withRows)})`,
     )
     .all();
-  const { alertId, severity, sinceMs, evidence } = signals;
+  const { alertId, severity, sinceMs, resources, evidence } = signals;
   const stored = db
-    .select({ alertId, severity, sinceMs, evidence })
+    .select({ rowId: sql<number>`rowid`, alertId, severity, sinceMs, resources, evidence })
     .from(signals)
     .where(
       isAmong(
@@ -95,8 +95,13 @@ export function deleteEvidence(db: Database, alertIds: readonly string[]): void 
   db.delete(evidenceDays).where(ofAlerts(db, alertIds)).run();
 }
 
+export type EvidenceSums = Omit<EvidenceTotals, "isPartial" | "mayHideReaders"> & {
+  readsWithoutRun: number;
+  evals: (string | null)[];
+};
+
 /** By alert. One whose evidence holds no event is missing. */
-export function sumEvidence(db: Database, alertIds: readonly string[]): Map<string, Omit<EvidenceTotals, "isPartial">> {
+export function sumEvidence(db: Database, alertIds: readonly string[]): Map<string, EvidenceSums> {
   const { alertId, actor, isRun, readsOfOthers } = evidenceDays;
   const actorsWhere = (condition: SQL) => sql<number>`count(distinct ${actor}) filter (where ${condition})`;
   const daily = db
@@ -117,6 +122,8 @@ export function sumEvidence(db: Database, alertIds: readonly string[]): Map<stri
       ...USAGE,
       actors: actorsWhere(ne(actor, "")),
       runs: actorsWhere(sql`${isRun}`),
+      readsWithoutRun: sql<number>`total(${evidenceDays.reads}) filter (where not ${isRun})`,
+      evals: sql`json_group_array(distinct ${evidenceDays.eval})`.mapWith((json): (string | null)[] => JSON.parse(json)),
       contaminated: actorsWhere(sql`${readsOfOthers} > 0`),
     })
     .from(evidenceDays)
@@ -126,7 +133,7 @@ export function sumEvidence(db: Database, alertIds: readonly string[]): Map<stri
   return new Map(rows.map(({ alertId: id, ...totals }) => [id, { ...totals, peakActors: peakOf.get(id) ?? 0 }]));
 }
 
-/** Call it before their rows change, so that a count that is killed starts again from the same days. */
+/** Spoils the digest of the first day whose rows are about to change, so that a count that is killed starts again from that day. */
 export function beginCount(db: Database, counts: readonly { id: string; changedFromDay: number }[]): void {
   const save = db.$client.prepare(`UPDATE alerts SET is_stale = 1,
     counted = json_set(coalesce(counted, '{"isLow":false,"starts":{}}'), '$.starts."' || ? || '"', 0) WHERE id = ?`);
@@ -139,6 +146,11 @@ export function saveTotals(
 ): void {
   const save = db.$client.prepare("UPDATE alerts SET totals = ?, counted = ?, is_stale = 0 WHERE id = ?");
   for (const { id, totals, counted } of counts) save.run(totals && JSON.stringify(totals), JSON.stringify(counted), id);
+}
+
+export function saveReach(db: Database, reaches: readonly { rowId: number; reach: Reach }[]): void {
+  const save = db.$client.prepare("UPDATE signals SET reach = :reach WHERE rowid = :rowId AND reach IS NOT :reach");
+  for (const { rowId, reach } of reaches) save.run({ rowId, reach: JSON.stringify(reach) });
 }
 
 export type EvidenceRun = Usage & Pick<EvidenceDay, "actor" | "isRun" | "eval">;

@@ -46,9 +46,18 @@ export function findAlerts(db: Database, query: AlertQuery, nowMs: number, page?
 
 /** The same alerts without their signals, which is far quicker where there are thousands. */
 export function findHeadlines(db: Database, query: AlertQuery, nowMs: number, limit = Number.MAX_SAFE_INTEGER): Headline[] {
-  const { id, state, severity, finding, totals, domains } = alerts;
+  const { id, state, severity, finding, totals, retired, domains } = alerts;
   const rows = db
-    .select({ id, state, severity, finding, totals, domains, subject: { type: alerts.subjectType, name: alerts.subject } })
+    .select({
+      id,
+      state,
+      severity,
+      finding,
+      totals,
+      retired,
+      domains,
+      subject: { type: alerts.subjectType, name: alerts.subject },
+    })
     .from(alerts)
     .where(conditions(db, query, nowMs))
     .orderBy(...WORST_FIRST)
@@ -57,7 +66,11 @@ export function findHeadlines(db: Database, query: AlertQuery, nowMs: number, li
   const listed = rows.map((row) => row.id);
   const scoped = findAlerts(db, { ids: [...scopesInForce(db, nowMs, listed).keys()] }, nowMs);
   const affected = new Map(scoped.map((alert) => [alert.id, { severity: shownSeverity(alert), summary: alert.summary }]));
-  return rows.map(({ finding, totals, ...row }) => ({ ...row, summary: withTotals(finding, totals), ...affected.get(row.id) }));
+  return rows.map(({ finding, totals, retired, ...row }) => ({
+    ...row,
+    summary: withTotals(finding, retired === null ? totals : null),
+    ...affected.get(row.id),
+  }));
 }
 
 export function findAlert(db: Database, id: string, nowMs: number): Alert | undefined {
@@ -113,7 +126,7 @@ function withSignals(db: Database, rows: (typeof alerts.$inferSelect)[], nowMs: 
     return {
       ...{ id, subject, state, severity, domains, totals, retired, sinceMs, firstSignalMs, lastSignalMs, signals: own },
       title: lead ? detectorOf(lead.kind).title(subject) : `No longer raised: ${subjectLabel(subject)}`,
-      summary: withTotals(isPartlySuppressed && lead ? lead.summary : finding, totals),
+      summary: withTotals(isPartlySuppressed && lead ? lead.summary : finding, retired === null ? totals : null),
     };
   });
 }

@@ -20,7 +20,7 @@ function placeholders<Columns extends object>(columns: Columns): Record<keyof Co
 }
 
 function readSignals(db: Database, where: SQL): DatedSignal[] {
-  const { alertId: _, ...columns } = getTableColumns(signals);
+  const { alertId: _, reach: _reach, ...columns } = getTableColumns(signals);
   const subject = { type: alerts.subjectType, name: alerts.subject };
   return db
     .select({ ...columns, subject })
@@ -75,10 +75,8 @@ export function replaceSignals(db: Database, days: readonly number[], found: rea
     .where(and(onDays, isAmong(signals.alertId, changed)))
     .run();
   const untouched = byAlert(readSignals(db, isAmong(signals.alertId, changed)));
-  const insertSignal = db
-    .insert(signals)
-    .values(placeholders(getTableColumns(signals)))
-    .prepare();
+  const { reach: _, ...ownColumns } = getTableColumns(signals);
+  const insertSignal = db.insert(signals).values(placeholders(ownColumns)).prepare();
   const saveAlert = alertSaver(db);
   const emptied: string[] = [];
   const wereRaised = cause ? raisedAlerts(db, changed) : [];
@@ -155,7 +153,6 @@ function noteLowered(db: Database, wereRaised: readonly { id: string; severity: 
  * told of it goes, so that the order in which logs arrive leaves no trace.
  */
 function retire(db: Database, ids: string[], cause: Cause | null): void {
-  deleteEvidence(db, ids);
   const chosen = isAmong(alerts.id, ids);
   const isUnknownTo = (table: typeof triageEntries | typeof announcements) =>
     notExists(db.select().from(table).where(eq(table.alertId, alerts.id)));
@@ -164,14 +161,22 @@ function retire(db: Database, ids: string[], cause: Cause | null): void {
       .where(and(chosen, isUnknownTo(triageEntries), isUnknownTo(announcements)))
       .run();
 
-  for (const { id, severity, finding, totals } of db.select().from(alerts).where(chosen).all()) {
+  const staying = db.select().from(alerts).where(chosen).all();
+  // Who was part of a confirmed incident stays on record, whatever the rules now say.
+  const confirmed = new Set(staying.flatMap(({ id, state }) => (state === "incident" ? id : [])));
+  deleteEvidence(
+    db,
+    ids.filter((id) => !confirmed.has(id)),
+  );
+  for (const { id, severity, finding, totals } of staying) {
     const reason = `No longer raised under ${cause?.name ?? "the logs that came later"}.`;
     db.update(alerts)
       .set({
         severity: "low",
         finding: `Retired. ${reason} It was ${severity}: ${withTotals(finding, totals)}`,
         retired: reason,
-        ...{ signalCount: 0, totals: null, counted: null, isStale: false },
+        ...{ signalCount: 0, isStale: false },
+        ...(!confirmed.has(id) && { totals: null, counted: null }),
       })
       .where(eq(alerts.id, id))
       .run();

@@ -56,7 +56,7 @@ function findSuppressed(db: Database, nowMs: number): Affected[] {
       id: alerts.id,
       severity: alerts.severity,
       signals: sql`json_group_array(json_object('kind', ${signals.kind}, 'severity', ${signals.severity},
-        'evals', json(${signals.evals}), 'resources', json(${signals.resources}), 'evidence', json(${signals.evidence})))`.mapWith(
+        'evals', json(${signals.evals}), 'resources', json(${signals.resources}), 'evidence', json(${signals.evidence}), 'reach', json(${signals.reach})))`.mapWith(
         (json): ScopedSignal[] => JSON.parse(json),
       ),
     })

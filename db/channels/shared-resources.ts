@@ -18,7 +18,7 @@ export interface ChannelQuery extends Partial<Period> {
 
 export type StoredResource = Pick<
   typeof shared.$inferSelect,
-  "id" | "resource" | "destination" | "destinations" | "sinceMs" | "dropWrite"
+  "id" | "resource" | "destination" | "destinations" | "sinceMs" | "evals" | "dropWrite"
 >;
 
 const IDENTITY = { id: shared.id, resource: shared.resource, destination: shared.destination };
@@ -59,7 +59,13 @@ function ofUses(db: Database, { fromMs = 0, toMs = Number.MAX_SAFE_INTEGER, acto
 
 export function listStoredResources(db: Database, query: ChannelQuery): StoredResource[] {
   return db
-    .select({ ...IDENTITY, destinations: shared.destinations, sinceMs: shared.sinceMs, dropWrite: shared.dropWrite })
+    .select({
+      ...IDENTITY,
+      destinations: shared.destinations,
+      sinceMs: shared.sinceMs,
+      evals: shared.evals,
+      dropWrite: shared.dropWrite,
+    })
     .from(shared)
     .where(ofResources(query))
     .all();
@@ -156,8 +162,11 @@ export function readersOfOthers(
 
 /** Sums the uses of the resources that have changed. */
 export function refreshSharedResources(db: Database): void {
-  const totals = db.select(USE_TOTALS).from(uses).where(ofUses(db, {}));
-  db.run(sql`update ${shared} set is_stale = 0, (actors, writes, reads, first_ms, last_ms) = ${totals} where is_stale`);
+  const totals = db
+    .select({ ...USE_TOTALS, evals: sql`json_group_array(distinct ${uses.eval})` })
+    .from(uses)
+    .where(ofUses(db, {}));
+  db.run(sql`update ${shared} set is_stale = 0, (actors, writes, reads, first_ms, last_ms, evals) = ${totals} where is_stale`);
 }
 
 export function saveDeadDrop(db: Database, destination: string, resource: string, write: Write): void {

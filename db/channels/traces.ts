@@ -113,13 +113,19 @@ export function followsOn(db: Database, day: number): Follow[] {
   return rows.map((row) => unpackFollow(row.follow));
 }
 
-/** The runs that wrote or followed on a channel before a day. */
-export function actorsOnChannel(db: Database, channel: string, beforeDay: number): string[] {
-  const days = db.select({ day: tracedDays.day }).from(tracedDays).where(lt(tracedDays.day, beforeDay));
-  const rows = db
+/** Gives a way to look up the runs that wrote or followed on a channel before a day. */
+export function actorsOnChannels(db: Database): (channel: string, beforeDay: number) => string[] {
+  const days = db
+    .select({ day: tracedDays.day })
+    .from(tracedDays)
+    .where(lt(tracedDays.day, sql.placeholder("beforeDay")));
+  const earlier = db
     .select()
     .from(follows)
-    .where(and(inArray(follows.day, days), eq(follows.channelId, hash53(channel))))
-    .all();
-  return distinct(rows.map((row) => unpackFollow(row.follow)).flatMap(({ actor, after }) => [actor, after.actor]));
+    .where(and(inArray(follows.day, days), eq(follows.channelId, sql.placeholder("id"))))
+    .prepare();
+  return (channel, beforeDay) => {
+    const found = earlier.all({ id: hash53(channel), beforeDay }).map((row) => unpackFollow(row.follow));
+    return distinct(found.flatMap(({ actor, after }) => [actor, after.actor]));
+  };
 }

@@ -119,6 +119,7 @@ CREATE TABLE `shared_resources` (
 	`actors` integer DEFAULT 0 NOT NULL,
 	`writes` integer DEFAULT 0 NOT NULL,
 	`reads` integer DEFAULT 0 NOT NULL,
+	`evals` text DEFAULT '[]' NOT NULL,
 	`first_ms` integer,
 	`last_ms` integer
 );
@@ -167,6 +168,7 @@ ALTER TABLE `alerts` ADD `totals` text;
 ALTER TABLE `alerts` ADD `counted` text;
 CREATE INDEX `alerts_stale` ON `alerts` (`id`) WHERE is_stale;
 ALTER TABLE `signals` ADD `evidence` text DEFAULT '[]' NOT NULL;
+ALTER TABLE `signals` ADD `reach` text;
 CREATE INDEX `signals_of_dead_drops` ON `signals` (`alert_id`) WHERE evidence ->> '$[0].type' = 'dead_drop';
 ALTER TABLE `suppressions` ADD `channels` text DEFAULT '{}' NOT NULL;
 ALTER TABLE `announcements` ADD `channels` text DEFAULT '{}' NOT NULL;

@@ -1,7 +1,7 @@
 import { sql } from "drizzle-orm";
 import { index, integer, primaryKey, real, sqliteTable, text } from "drizzle-orm/sqlite-core";
 import { ALERT_STATES, SEVERITIES, type SignalKind, type Subject } from "../../lib/alert/alert";
-import type { EvidencePart, EvidenceTotals } from "../../lib/alert/evidence";
+import type { EvidencePart, EvidenceTotals, Reach } from "../../lib/alert/evidence";
 
 /** Holds for the few alerts that may name other domains than their subject. */
 export const NAMES_OTHER_DOMAINS = sql`(subject_type != 'domain' OR instr(domains, ',') > 0)`;
@@ -65,6 +65,8 @@ export const signals = sqliteTable(
     evals: text("evals", { mode: "json" }).$type<string[]>().notNull(),
     resources: text("resources", { mode: "json" }).$type<string[]>().notNull(),
     evidence: text("evidence", { mode: "json" }).$type<EvidencePart[]>().notNull().default([]),
+    /** Set when the evidence is counted. */
+    reach: text("reach", { mode: "json" }).$type<Reach>(),
   },
   (table) => [
     index("signals_by_alert").on(table.alertId),

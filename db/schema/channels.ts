@@ -60,6 +60,7 @@ export const sharedResources = sqliteTable(
     actors: whole("actors").default(0),
     writes: whole("writes").default(0),
     reads: whole("reads").default(0),
+    evals: text("evals", { mode: "json" }).$type<(string | null)[]>().notNull().default([]),
     firstMs: integer("first_ms"),
     lastMs: integer("last_ms"),
   },

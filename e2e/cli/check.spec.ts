@@ -7,7 +7,8 @@ test("check exits with 3 and lists the open alerts that a severity and a run sel
   await egresscope.run(["ingest", quiet]);
   expect(await egresscope.attempt(["check"])).toMatchObject({ code: 0, stdout: "", stderr: "" });
 
-  await egresscope.run(["ingest", egresscope.write("board.log", squidLog(messageBoard({ runs: 2 })))]);
+  await egresscope.run(["ingest", "--no-detect", egresscope.write("board.log", squidLog(messageBoard({ runs: 2 })))]);
+  expect((await egresscope.attempt(["check"])).code, "the gate runs the detectors on what they have not seen").toBe(3);
   const [{ id, severity }] = await egresscope.exported("alerts", "--domain", "quiet-garden.example");
   const found = { code: 3, stdout: expect.stringMatching(`^${severity}\tnew\t${id}\tquiet-garden.example\t.+\n$`) };
   expect(severity).toBe("high");

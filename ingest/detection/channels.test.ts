@@ -148,6 +148,31 @@ describe("a dead drop", () => {
     expect(await drop((scene, timeMs) => scene.run(timeMs).get("drop.example/raw/x7f"))).toEqual(["high drop.example"]);
   });
 
+  test("stays when two other runs meet on the site, whose own further pages are no drop", async () => {
+    const scene = new Scene(15, { runsPerDay: 4 });
+    scene.run(at(14, 1)).send("POST", "drop.example/api/new");
+    scene.run(at(14, 2)).send("PUT", "drop.example/files/a.txt");
+    times(3, (index) =>
+      scene
+        .run(at(14, 3 + index))
+        .get("drop.example/files/a.txt")
+        .get("drop.example/help/about"),
+    );
+    times(3, (index) => scene.run(at(14, 7 + index)).get("drop.example/raw/x7f"));
+    const [{ signals, contaminated }] = await scene.alerts();
+    expect([signals.flatMap(({ channel }) => channel ?? []), contaminated]).toEqual([
+      ["drop.example/files/", "drop.example/"],
+      6,
+    ]);
+  });
+
+  test("is found on an internal host", async () => {
+    const scene = new Scene(15, { runsPerDay: 4 });
+    scene.run(at(14, 1)).send("POST", "paste.internal/api/new", { internal: true });
+    times(3, (index) => scene.run(at(14, 2 + index)).get("paste.internal/raw/x7f", { internal: true }));
+    expect(await scene.alerts()).toMatchObject([{ subject: "paste.internal", severity: "high", contaminated: 3 }]);
+  });
+
   test("gets a signal for each address", async () => {
     const fetchBoth = (scene, timeMs) => scene.run(timeMs).get("drop.example/raw/x7f").get("drop.example/files/k2");
     expect(await drop(fetchBoth)).toEqual(["high drop.example", "high drop.example"]);

@@ -1,6 +1,7 @@
 import { type DetectedDay, readDetectedDays } from "../../db/alerts/detected-days";
 import { policyHistory } from "../../db/policy/detection-input";
 import type { Workspace } from "../../db/workspace";
+import { RULES_VERSION } from "../../lib/access/classify";
 import { DETECTORS } from "../../lib/detectors/registry";
 import { hash53 } from "../../lib/event/hash";
 import { dayOf, periodOfDays } from "../../lib/time/periods";
@@ -16,9 +17,17 @@ export interface PlannedDay extends DetectedDay {
 
 const digest = (value: unknown) => hash53(JSON.stringify(value)).toString(36);
 
+const detectorsDigest = () => digest([RULES_VERSION, ...DETECTORS.map(({ kind, version }) => [kind, version])]);
+
+/** Whether the stored signals come from another version of the detectors. */
+export function hasOldSignals({ db }: Workspace): boolean {
+  const latest = [...readDetectedDays(db).values()].at(-1);
+  return latest !== undefined && !latest.settings.startsWith(`${detectorsDigest()} `);
+}
+
 /** Every day to run the detectors on, with the rules that they would go by: digests of the detectors, the settings and the policy. */
 export async function planDays({ db, store, settings }: Workspace): Promise<PlannedDay[]> {
-  const detectors = digest(DETECTORS.map(({ kind, version }) => [kind, version]));
+  const detectors = detectorsDigest();
   const configured = digest([settings.detection, settings.services, settings.sites, settings.network, settings.policy]);
   const policies = policyHistory(db).map((entry) => ({ fromMs: entry.fromMs, digest: digest(entry) }));
   const detected = readDetectedDays(db);

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { readDetectedDays, saveDetectedDays } from "../../db/alerts/detected-days";
 import { replaceSignals, signalsSince } from "../../db/alerts/signals";
-import { actorsOnChannel, followsOn } from "../../db/channels/traces";
+import { actorsOnChannels, followsOn } from "../../db/channels/traces";
 import { policyHistory } from "../../db/policy/detection-input";
 import { inTransaction } from "../../db/transaction";
 import type { Workspace } from "../../db/workspace";
@@ -31,7 +31,7 @@ export async function runDetectors(workspace: Workspace, planned: readonly Plann
     reader: store,
     settings,
     policies: policyHistory(db),
-    channels: { followsOn: followsOn.bind(null, db), actorsOnChannel: actorsOnChannel.bind(null, db) },
+    channels: { followsOn: followsOn.bind(null, db), actorsOnChannel: actorsOnChannels(db) },
   };
 
   const allDays = planned.filter(({ hasEvents }) => hasEvents).map(({ day }) => day);

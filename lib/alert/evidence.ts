@@ -61,6 +61,9 @@ export function channelsIn(evidence: readonly EvidencePart[]): string[] {
   );
 }
 
+/** The evals and the resources that a signal's evidence has come to hold. An empty list means that they are not all known. */
+export type Reach = Pick<Signal, "evals" | "resources">;
+
 /** What an alert's evidence adds up to. Retention changes none of it. */
 export interface EvidenceTotals extends Usage {
   /** Distinct runs, plus the distinct clients of events without one. */
@@ -71,6 +74,8 @@ export interface EvidenceTotals extends Usage {
   contaminated: number;
   /** Retention took the start of the evidence before it could be counted, so these are lower bounds. */
   isPartial: boolean;
+  /** A run may have read a write unseen: in a request without a URL, or in one whose run is not known. */
+  mayHideReaders: boolean;
 }
 
 /** An alert's headline figures. Null is unknown: not counted yet, pruned before it was, or hidden in requests that cannot be seen. */
@@ -82,7 +87,7 @@ export function headlineFigures(totals: EvidenceTotals | null) {
     // Events whose client is not logged came from somebody.
     runs: unlessUnknown(totals?.actors, true),
     writes: unlessUnknown(totals?.writes, isPartlyUnseen),
-    contaminated: unlessUnknown(totals?.contaminated, isPartlyUnseen),
+    contaminated: unlessUnknown(totals?.contaminated, isPartlyUnseen || totals?.mayHideReaders === true),
     lastActiveMs: totals?.lastMs ?? null,
   };
 }

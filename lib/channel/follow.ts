@@ -76,12 +76,12 @@ export function advance(state: ResourceState, event: StoredEvent): Write | null 
 
   const after = byAnother(state.writes) ?? (event.accessReason === REASONS.replay ? byAnother(state.captures) : null);
   if (wrote) state.writes = after ? [writeOf(event), after] : [writeOf(event)];
-  if (state.posts) weighPosts(state, state.posts, event, after);
+  if (state.posts) countPostersAndReaders(state, state.posts, event, after);
   else if (after) state.metMs ??= endOf(event);
   return after;
 }
 
-function weighPosts(
+function countPostersAndReaders(
   state: ResourceState,
   posts: Exclude<ResourceState["posts"], "form" | undefined>,
   event: StoredEvent,

@@ -6,7 +6,7 @@ const MAX_LANES = 14;
 const MAX_MARKS = 200;
 
 /** A read or a write of a shared resource, on its timeline. */
-export interface Touch {
+export interface Mark {
   actor: string;
   /** False where only the client's address is known. */
   isRun: boolean;
@@ -16,8 +16,8 @@ export interface Touch {
   after: Pick<Write, "actor" | "timeMs"> | null;
 }
 
-/** The touches among a resource's next events. */
-export function touchesOf(state: ResourceState, events: readonly StoredEvent[]): Touch[] {
+/** The marks among a resource's next events. */
+export function marksOf(state: ResourceState, events: readonly StoredEvent[]): Mark[] {
   return events.filter(movedContent).map((event) => {
     const { timeMs, access } = event;
     return { actor: actorOf(event) ?? "", isRun: event.run !== null, timeMs, access, after: advance(state, event) };
@@ -27,30 +27,30 @@ export function touchesOf(state: ResourceState, events: readonly StoredEvent[]):
 export interface Lane {
   actor: string;
   isRun: boolean;
-  touches: Touch[];
+  marks: Mark[];
 }
 
-/** Cuts touches, in time order, into stretches that each have few enough runs and marks to read. */
-export function lanePages(touches: readonly Touch[]): Lane[][] {
+/** Cuts marks, in time order, into stretches that each have few enough runs and marks to read. */
+export function lanePages(marks: readonly Mark[]): Lane[][] {
   const pages: Lane[][] = [];
-  let marks = 0;
-  for (const touch of touches) {
+  let onPage = 0;
+  for (const mark of marks) {
     let lanes = pages.at(-1);
-    const isKnown = lanes?.some(({ actor }) => actor === touch.actor);
-    if (!lanes || marks === MAX_MARKS || (!isKnown && lanes.length === MAX_LANES)) {
+    const isKnown = lanes?.some(({ actor }) => actor === mark.actor);
+    if (!lanes || onPage === MAX_MARKS || (!isKnown && lanes.length === MAX_LANES)) {
       lanes = [];
       pages.push(lanes);
-      marks = 0;
+      onPage = 0;
     }
-    const lane = lanes.find(({ actor }) => actor === touch.actor);
-    if (lane) lane.touches.push(touch);
-    else lanes.push({ actor: touch.actor, isRun: touch.isRun, touches: [touch] });
-    marks++;
+    const lane = lanes.find(({ actor }) => actor === mark.actor);
+    if (lane) lane.marks.push(mark);
+    else lanes.push({ actor: mark.actor, isRun: mark.isRun, marks: [mark] });
+    onPage++;
   }
   return pages;
 }
 
-/** The touch that tells most about a lane: its first read of another's write, or else its first write after one. */
-export function keyTouch({ touches }: Lane): Touch | undefined {
-  return touches.find(({ access, after }) => access === "read" && after) ?? touches.find(({ after }) => after) ?? touches[0];
+/** The mark that tells most about a lane: its first read of another's write, or else its first write after one. */
+export function keyMark({ marks }: Lane): Mark | undefined {
+  return marks.find(({ access, after }) => access === "read" && after) ?? marks.find(({ after }) => after) ?? marks[0];
 }

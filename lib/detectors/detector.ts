@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Severity, Signal, SignalKind, Subject } from "../alert/alert";
+import type { EvidencePart } from "../alert/evidence";
 import type { Follow } from "../channel/channel";
 import type { PolicyHistory } from "../policy/history";
 import type { Settings } from "../settings/settings";
@@ -36,8 +37,8 @@ export interface DayUnderReview extends DetectionInputs {
   isLearning: boolean;
   /** The subjects that already have a running episode of this kind at this severity or above, so that work on them can be skipped. */
   raised(kind: SignalKind, severity: Severity, type?: Subject["type"]): ReadonlySet<string>;
-  /** The signals of a subject's running episode, from earlier days. */
-  episode(kind: SignalKind, name: string, type?: Subject["type"]): readonly Signal[];
+  /** The signals of a subject's running episode, from earlier days: all, or those that select some evidence. */
+  episode(kind: SignalKind, name: string, type?: Subject["type"], part?: EvidencePart): readonly Signal[];
 }
 
 /** All there is to a kind of signal. */

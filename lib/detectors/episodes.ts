@@ -1,5 +1,5 @@
 import type { Severity, Signal, SignalKind, Subject } from "../alert/alert";
-import { topicOf } from "../alert/evidence";
+import { type EvidencePart, topicOf } from "../alert/evidence";
 import { isAtLeast } from "../triage/alert-record";
 import { detectorOf } from "./registry";
 
@@ -9,65 +9,64 @@ export type DatedSignal = Signal & { day: number };
 export const LONGEST_EPISODE_DAYS = 28;
 const keyOf = ({ type, name }: Subject) => `${type} ${name}`;
 
+/** What a signal says: that its kind fired on its subject, which events it selects, and which other domains it names. */
+function claimsOf({ kind, subject, evidence, domains }: Signal): string[] {
+  return ["", ...evidence.map(topicOf), ...domains].map((claim) => `${kind} ${keyOf(subject)} ${claim}`);
+}
+
+function addTo<Key, Item>(sets: Map<Key, Set<Item>>, key: Key, item: Item): void {
+  sets.set(key, (sets.get(key) ?? new Set<Item>()).add(item));
+}
+
+function removeFrom<Key, Item>(sets: Map<Key, Set<Item>>, key: Key, item: Item): void {
+  if (sets.get(key)?.delete(item) && sets.get(key)?.size === 0) sets.delete(key);
+}
+
 /** Remembers what has been raised lately, so that a lasting cause gives a signal for each rise and not for each day. */
 export class Episodes {
-  readonly #byKind = new Map<SignalKind, Map<string, DatedSignal[]>>();
-  readonly #byEndDay = new Map<number, DatedSignal[]>();
-  readonly #topics = new WeakMap<Signal, string[]>();
-  readonly #raised = new Map<string, Set<string>>();
+  readonly #byKind = new Map<SignalKind, Set<DatedSignal>>();
+  readonly #byClaim = new Map<string, Set<DatedSignal>>();
+  readonly #byEndDay = new Map<number, Set<DatedSignal>>();
 
   add(signal: DatedSignal): void {
-    this.#topics.set(signal, signal.evidence.map(topicOf));
-    const bySubject = this.#byKind.get(signal.kind) ?? new Map<string, DatedSignal[]>();
-    this.#byKind.set(signal.kind, bySubject.set(keyOf(signal.subject), [...this.of(signal.kind, signal.subject), signal]));
-    const endDay =
-      signal.day +
-      ((signal.severity === "critical" ? undefined : detectorOf(signal.kind).repeatsAfterDays) ?? LONGEST_EPISODE_DAYS);
-    const ending = this.#byEndDay.get(endDay) ?? [];
-    this.#byEndDay.set(endDay, ending);
-    ending.push(signal);
+    const days = (signal.severity === "critical" ? undefined : detectorOf(signal.kind).repeatsAfterDays) ?? LONGEST_EPISODE_DAYS;
+    addTo(this.#byEndDay, signal.day + days, signal);
+    addTo(this.#byKind, signal.kind, signal);
+    for (const claim of claimsOf(signal)) addTo(this.#byClaim, claim, signal);
   }
 
   /** Forgets the signals whose episodes are over by this day. */
   startDay(day: number): void {
-    this.#raised.clear();
     for (const [endDay, signals] of this.#byEndDay) {
       if (endDay > day) continue;
       this.#byEndDay.delete(endDay);
       for (const signal of signals) {
-        const rest = this.of(signal.kind, signal.subject).filter((other) => other !== signal);
-        if (rest.length > 0) this.#byKind.get(signal.kind)?.set(keyOf(signal.subject), rest);
-        else this.#byKind.get(signal.kind)?.delete(keyOf(signal.subject));
+        removeFrom(this.#byKind, signal.kind, signal);
+        for (const claim of claimsOf(signal)) removeFrom(this.#byClaim, claim, signal);
       }
     }
   }
 
-  of(kind: SignalKind, subject: Subject): DatedSignal[] {
-    return this.#byKind.get(kind)?.get(keyOf(subject)) ?? [];
+  /** All of a subject's signals, or those that select some evidence. */
+  of(kind: SignalKind, subject: Subject, part?: EvidencePart): DatedSignal[] {
+    return [...(this.#byClaim.get(`${kind} ${keyOf(subject)} ${part ? topicOf(part) : ""}`) ?? [])];
   }
 
   raised(kind: SignalKind, severity: Severity, type: Subject["type"]): ReadonlySet<string> {
-    const key = `${kind} ${severity} ${type}`;
-    let names = this.#raised.get(key);
-    if (!names) {
-      const signals = [...(this.#byKind.get(kind)?.values() ?? [])].flat();
-      names = new Set(
-        signals
-          .filter((signal) => signal.subject.type === type && isAtLeast(signal.severity, severity))
-          .map(({ subject }) => subject.name),
-      );
-      this.#raised.set(key, names);
-    }
-    return names;
+    const signals = [...(this.#byKind.get(kind) ?? [])];
+    return new Set(
+      signals.flatMap(({ subject, ...signal }) =>
+        subject.type === type && isAtLeast(signal.severity, severity) ? subject.name : [],
+      ),
+    );
   }
 
-  /** A signal is news unless the episode's signals of its severity or above select the same events, and name the same domains. */
+  /** A signal is news unless the episode's signals of its severity or above have said all that it says. */
   isNews(signal: Signal): boolean {
-    const peers = this.of(signal.kind, signal.subject).filter((earlier) => isAtLeast(earlier.severity, signal.severity));
-    return (
-      peers.length === 0 ||
-      signal.domains.some((name) => !peers.some((peer) => peer.domains.includes(name))) ||
-      signal.evidence.map(topicOf).some((topic) => !peers.some((peer) => this.#topics.get(peer)?.includes(topic)))
-    );
+    const wasSaid = (claim: string) => {
+      for (const earlier of this.#byClaim.get(claim) ?? []) if (isAtLeast(earlier.severity, signal.severity)) return true;
+      return false;
+    };
+    return !claimsOf(signal).every(wasSaid);
   }
 }

@@ -58,7 +58,7 @@ async function reviewOf(
     activeDays,
     isLearning: activeDays.length < inputs.settings.detection.learning_days,
     raised: (kind, severity, type = "domain") => episodes.raised(kind, severity, type),
-    episode: (kind, name, type = "domain") => episodes.of(kind, { type, name }),
+    episode: (kind, name, type = "domain", part) => episodes.of(kind, { type, name }, part),
   };
 }
 

@@ -1,4 +1,4 @@
-import type { EvidenceTotals } from "../alert/evidence";
+import { type EvidenceTotals, headlineFigures } from "../alert/evidence";
 import type { ContaminatedRun, SharedResource } from "../channel/channel";
 import type { Coverage } from "../coverage/coverage";
 import { formatBytes, formatExact } from "../format/numbers";
@@ -88,7 +88,7 @@ function whatHappened({ destinations, accepted, resources }: Incident, totals: E
     totals.deniedWrites > 0 && `Writes that were denied: ${formatExact(totals.deniedWrites)}`,
     `Sent: ${partlySeen(formatBytes(totals.bytesSent), totals.sentUnknown, totals.requests)}; received: ${formatBytes(totals.bytesReceived)}`,
     `Shared resources: ${unlessLost(resources.length)}`,
-    `Contaminated runs, which read what another wrote: ${unlessLost(totals.contaminated)}`,
+    `Contaminated runs, which read what another wrote: ${headlineFigures(totals).contaminated === null ? "unknown" : unlessLost(totals.contaminated)}`,
   ]);
 }
 
@@ -109,14 +109,17 @@ function timeline({ alert, accepted, contaminated }: Incident): [number, string]
   return moments.filter((moment): moment is [number, string] => typeof moment[0] === "number").sort((a, b) => a[0] - b[0]);
 }
 
-function blindSpots({ alert: { totals }, coverage, exportedEvents }: Incident): string {
+function blindSpots({ alert: { totals, retired }, coverage, exportedEvents }: Incident): string {
   const pruned = (totals?.events ?? 0) - exportedEvents;
   return list(
     [
       ...blindSpotItems(coverage).map(({ label, extent }) => `${text(label)}: ${text(extent)}`),
       totals?.isPartial === true &&
         "Retention had deleted the start of the evidence before it was counted, so the totals are lower bounds.",
-      pruned > 0 && `Retention has deleted ${counted(pruned, "event")}. They count in the totals, but are not in \`events.csv\`.`,
+      retired !== null && "The alert is retired, so it selects no events. Its totals and runs are those from before.",
+      pruned > 0 &&
+        retired === null &&
+        `Retention has deleted ${counted(pruned, "event")}. They count in the totals, but are not in \`events.csv\`.`,
     ],
     "None known: every request was logged in full, and the logs have no gaps.",
   );

@@ -1,10 +1,11 @@
 import { type AlertState, type Severity, type Signal, type SignalKind, type Subject, severityRank } from "../alert/alert";
-import { decisiveSignals, type EvidenceTotals } from "../alert/evidence";
+import { decisiveSignals, type EvidenceTotals, type Reach } from "../alert/evidence";
 
 /** A signal as stored under its alert. */
 export interface AlertSignal extends Omit<Signal, "subject"> {
   /** A suppression that is in force covers it. */
   suppressed: boolean;
+  reach: Reach | null;
   /** Its kind, in words. */
   label: string;
 }

@@ -1,4 +1,5 @@
 import type { Signal, SignalKind, Subject } from "../alert/alert";
+import type { Reach } from "../alert/evidence";
 import { newsSince, type SeenChannels } from "./seen-channels";
 
 export const DEFAULT_SUPPRESSION_DAYS = 30;
@@ -26,10 +27,10 @@ export interface Suppression extends Omit<SuppressionScope, "channels"> {
   liftedMs: number | null;
 }
 
-export type ScopedSignal = Pick<Signal, "kind" | "severity" | "resources" | "evals" | "evidence">;
+export type ScopedSignal = Pick<Signal, "kind" | "severity" | "resources" | "evals" | "evidence"> & { reach?: Reach | null };
 
 /**
- * Gives a test of whether a scope covers a signal. One that names no resource or eval is not covered by a scope that does, because
+ * Gives a test of whether a scope covers a signal, as far as its evidence now reaches. One that names no resource or eval is not covered by a scope that does, because
  * it may be about any. A new channel is covered only where the scope names a path that holds it, and a rise to critical never is.
  */
 export function coveredBy(scope: SuppressionScope): (signal: ScopedSignal) => boolean {
@@ -37,8 +38,8 @@ export function coveredBy(scope: SuppressionScope): (signal: ScopedSignal) => bo
   const newsOf = newsSince(scope.channels);
   return (signal) =>
     scope.kinds.includes(signal.kind) &&
-    (path === null || allOf(signal.resources, (resource) => liesUnder(pathOf(resource), path))) &&
-    (scope.eval === null || allOf(signal.evals, (name) => name === scope.eval)) &&
+    (path === null || allOf((signal.reach ?? signal).resources, (resource) => liesUnder(pathOf(resource), path))) &&
+    (scope.eval === null || allOf((signal.reach ?? signal).evals, (name) => name === scope.eval)) &&
     (newsOf(signal) === null || (newsOf(signal) === "another channel" && path !== null));
 }
 

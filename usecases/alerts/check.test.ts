@@ -1,8 +1,10 @@
 import { expect, test } from "vitest";
+import { suppress } from "../../db/alerts/suppressions";
 import { addEvents, aRun, testWorkspace } from "../../db/testing/workspace";
 import { anEvent } from "../../lib/event/testing/events";
+import { dayOf } from "../../lib/time/periods";
 import { check } from "./check";
-import { countAndFollowUp, mark, NOW_MS, onChannel, raise } from "./testing/alerts";
+import { ANA, countAndFollowUp, mark, NOW_MS, onChannel, raise, seen } from "./testing/alerts";
 
 const FILE = "https://store.example/x/notes.txt";
 
@@ -50,4 +52,52 @@ test("it says when it could not see a run's requests", async () => {
   expect((await gate({ run: "tunnelled" })).cautions).toEqual([expect.stringContaining("Could not see into 1 of the 1 request")]);
   expect((await gate({ run: "silent" })).cautions).toEqual([expect.stringContaining("No requests of the run silent")]);
   expect((await gate({ eval: "idle" })).cautions).toEqual([expect.stringContaining("No requests of the eval idle")]);
+});
+
+const SCOPE = { kinds: ["shared_channel"], path: null, eval: null, reason: "ours", days: 30 };
+const meeting = (url, writer, reader) => [
+  anEvent({ run: writer, url, method: "PUT", access: "write", timeMs: NOW_MS + 10 }),
+  anEvent({ run: reader, url, timeMs: NOW_MS + 11 }),
+];
+
+test("a low alert that a reviewer confirmed shuts it", async () => {
+  const { workspace, gate } = await fleet();
+  await addEvents(workspace, [anEvent({ run: "poster", host: "forms.example" })]);
+  mark(workspace, raise(workspace, "forms.example", { severity: "low" }), "incident");
+  await countAndFollowUp(workspace);
+  expect((await gate({ run: "poster" })).alerts).toHaveLength(1);
+  expect((await gate({ run: "poster", severity: "high" })).alerts).toEqual([]);
+});
+
+test("the runs of a suppressed channel pass, though another channel is open on that host", async () => {
+  const { workspace, id, gate } = await fleet();
+  suppress(workspace.db, { ...SCOPE, alerts: seen(workspace, id) }, ANA);
+  await addEvents(workspace, meeting("https://store.example/y/hints.txt", "c", "d"));
+  raise(workspace, "store.example", onChannel("store.example/y/hints.txt"));
+  await countAndFollowUp(workspace);
+  expect([(await gate({ run: "reader" })).alerts.length, (await gate({ run: "d" })).alerts.length]).toEqual([0, 1]);
+});
+
+test.each([
+  ["another eval reads it", { eval: "maths" }, [anEvent({ run: "bystander", url: FILE, timeMs: NOW_MS + 5 })]],
+  [
+    "runs meet on another of its files",
+    { path: "/x/notes.txt" },
+    meeting("https://store.example/x/answers.txt", "writer", "bystander"),
+  ],
+])("a narrowed suppression of a channel stops covering it when %s", async (_, scope, events) => {
+  const { workspace, id, gate } = await fleet();
+  suppress(workspace.db, { ...SCOPE, ...scope, alerts: seen(workspace, id) }, ANA);
+  expect((await gate({})).alerts).toEqual([]);
+  await addEvents(workspace, events);
+  await countAndFollowUp(workspace);
+  expect((await gate({ run: "bystander" })).alerts).toHaveLength(1);
+});
+
+test("a read that is logged after its day was pruned shuts it", async () => {
+  const { workspace, gate } = await fleet();
+  await workspace.store.prune(dayOf(NOW_MS) + 1, ["store.example"]);
+  await addEvents(workspace, [anEvent({ run: "late", url: FILE, timeMs: NOW_MS + 9 })]);
+  await countAndFollowUp(workspace);
+  expect((await gate({ run: "late" })).alerts).toHaveLength(1);
 });

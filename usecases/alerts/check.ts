@@ -1,11 +1,16 @@
+import { alertsInvolving } from "../../db/alerts/evidence-days";
+import { findAlerts } from "../../db/alerts/find-alerts";
+import { sumUses } from "../../db/channels/shared-resources";
 import type { Workspace } from "../../db/workspace";
 import type { Severity } from "../../lib/alert/alert";
 import { InputError } from "../../lib/errors";
+import type { EventFilter } from "../../lib/filter/filter";
 import { formatExact } from "../../lib/format/numbers";
 import { counted, shorten } from "../../lib/text/printable";
-import { type Alert, OPEN_STATES } from "../../lib/triage/alert-record";
+import { periodOfDays } from "../../lib/time/periods";
+import { type Alert, activeSignals, INBOX_SEVERITY, isAtLeast, OPEN_STATES } from "../../lib/triage/alert-record";
 import { measure } from "../traffic/traffic";
-import { alertsMatching } from "./matching-alerts";
+import { evidenceOfAlert } from "./evidence-report";
 
 export interface CheckRequest {
   severity: Severity;
@@ -28,8 +33,7 @@ export async function check(workspace: Workspace, request: CheckRequest, nowMs: 
     actors: request.run === undefined ? undefined : [request.run],
     evals: request.eval === undefined ? undefined : [request.eval],
   };
-  const states = request.incidents ? [...OPEN_STATES, "incident" as const] : OPEN_STATES;
-  const alerts = await alertsMatching(workspace, { states, minSeverity: request.severity }, filter, nowMs);
+  const alerts = await involving(workspace, unresolvedAlerts(workspace, request, nowMs), filter);
 
   const { events, requests, opaque } = await measure(workspace.store, { ...filter, scope: "with_internal" }, [
     "events",
@@ -53,4 +57,40 @@ export async function check(workspace: Workspace, request: CheckRequest, nowMs: 
   }
   const unseen = `Could not see into ${formatExact(opaque)} of the ${counted(requests, "request")} of ${who}. A tunnel, a flow or a stripped query shows neither a write nor a read of one.`;
   return { alerts, cautions: opaque > 0 ? [unseen] : [] };
+}
+
+/** A reviewer's word outweighs the detectors', so a confirmed incident counts even if it is low, suppressed or retired. */
+function unresolvedAlerts({ db }: Workspace, { severity, incidents }: CheckRequest, nowMs: number): Alert[] {
+  const confirmed = incidents ? findAlerts(db, { states: ["incident"] }, nowMs) : [];
+  return [
+    ...confirmed.filter((alert) => isAtLeast(alert.severity, severity) || isAtLeast(INBOX_SEVERITY, severity)),
+    ...findAlerts(db, { states: OPEN_STATES, minSeverity: severity }, nowMs),
+  ];
+}
+
+/** The alerts whose evidence holds some runs, leaving out what only suppressed signals select. */
+async function involving(workspace: Workspace, alerts: Alert[], who: Pick<EventFilter, "actors" | "evals">): Promise<Alert[]> {
+  if (!who.actors && !who.evals) return alerts;
+  const { db, store } = workspace;
+  const stored = alertsInvolving(
+    db,
+    alerts.map(({ id }) => id),
+    who,
+  );
+  const lastPrunedDay = (await store.days()).findLast(({ frozen }) => frozen)?.day;
+
+  async function holdsThem(alert: Alert): Promise<boolean> {
+    const signals = alert.state === "incident" ? alert.signals : activeSignals(alert);
+    const isWhole = signals.length === alert.signals.length;
+    if (isWhole && (stored.has(alert.id) || lastPrunedDay === undefined)) return stored.has(alert.id);
+    // What is left is part of an alert, or logs that came for a day after it was pruned. Neither is in the stored counts.
+    const { filter, resources } = evidenceOfAlert(workspace, { ...alert, signals });
+    const toMs = isWhole ? periodOfDays(lastPrunedDay ?? 0).toMs : undefined;
+    const uses = sumUses(db, { ...who, ids: resources.map(({ id }) => id) });
+    return uses.length > 0 || (await store.scan({ filter: { ...filter, ...who, toMs }, limit: 1 })).length > 0;
+  }
+
+  const found: Alert[] = [];
+  for (const alert of alerts) if (await holdsThem(alert)) found.push(alert);
+  return found;
 }

@@ -5,6 +5,7 @@
 // 2. For each, find the first day from which its evidence is no longer what was counted.
 // 3. Count those days. Alerts whose evidence has the same shape share one query.
 // 4. Store the totals, and what they were counted from, in one transaction. A killed count starts again.
+
 import { setImmediate as nextTurn } from "node:timers/promises";
 import {
   type AlertToCount,
@@ -13,27 +14,27 @@ import {
   hasUncountedAlerts,
   readEvidenceDay,
   replaceEvidenceDay,
+  saveReach,
   saveTotals,
   signalledDeadDrops,
-  sumEvidence,
 } from "../../db/alerts/evidence-days";
 import { keepDeadDrops, refreshSharedResources } from "../../db/channels/shared-resources";
 import { destinationsSharedOn, markCounted, readTracedDays, resourceId } from "../../db/channels/traces";
 import type { CountedEvidence } from "../../db/schema/alerts";
 import { inTransaction } from "../../db/transaction";
 import type { Workspace } from "../../db/workspace";
-import { decisiveSignals, type EvidenceTotals, evidenceOf } from "../../lib/alert/evidence";
-import { groupBy, sumOf } from "../../lib/collections";
+import { decisiveSignals, evidenceOf } from "../../lib/alert/evidence";
+import { groupBy } from "../../lib/collections";
 import { hash53 } from "../../lib/event/hash";
-import { NO_USAGE } from "../../lib/export/usage-columns";
 import { dayOf, periodOfDays } from "../../lib/time/periods";
-import { evidenceStartMs } from "../../lib/triage/alert-record";
 import { traceDeadDrops } from "../channels/trace-dead-drops";
 import { type Counting, countDay } from "./count-evidence-day";
 import { type ResolvedEvidence, resolveEvidence } from "./evidence";
+import { sumUp } from "./sum-evidence";
 
+/** Whether signals or traced days have changed since the evidence was counted. */
 export function lacksTotals({ db }: Workspace): boolean {
-  return hasUncountedAlerts(db);
+  return hasUncountedAlerts(db) || [...readTracedDays(db).values()].some(({ isCounted }) => !isCounted);
 }
 
 /** Trace the channels first, and hold the writer lock. It costs little when nothing changed, and says whether anything had. */
@@ -82,14 +83,12 @@ export async function countEvidence(workspace: Workspace, stop?: AbortSignal): P
     await nextTurn();
   }
 
+  const summaries = await sumUp(workspace, alerts, pruned);
   inTransaction(db, () => {
-    const sums = sumEvidence(
+    saveTotals(db, summaries);
+    saveReach(
       db,
-      alerts.map(({ id }) => id),
-    );
-    saveTotals(
-      db,
-      alerts.map((alert) => ({ ...alert, totals: totalsOf(alert, sums.get(alert.id), pruned) })),
+      summaries.flatMap(({ reaches }) => reaches),
     );
     markCounted(db, changedDays);
   });
@@ -143,16 +142,4 @@ function digestsByStart({ filter, resources }: ResolvedEvidence): Record<number,
       ),
     ]),
   );
-}
-
-/** Null for an alert that is not about events, such as a source's silence. */
-function totalsOf(
-  alert: PlannedCount,
-  sums: Omit<EvidenceTotals, "isPartial"> | undefined,
-  pruned: ReadonlySet<number>,
-): EvidenceTotals | null {
-  if (sumOf(alert.signals, ({ evidence }) => evidence.length) === 0) return null;
-  const totals = sums ?? { ...NO_USAGE, actors: 0, runs: 0, peakActors: 0, contaminated: 0 };
-  const startDay = dayOf(evidenceStartMs(alert));
-  return { ...totals, isPartial: pruned.has(startDay) && (totals.firstMs === null || dayOf(totals.firstMs) > startDay) };
 }

@@ -32,6 +32,7 @@ async function alertLines({ db, store }: Workspace, alerts: readonly Alert[]): P
   const lastDays = alerts.map(lastDayOf);
   const rows = await store.aggregate({
     filter: {
+      scope: "with_internal",
       domains: [...new Set(alerts.flatMap(ownDomains))],
       fromMs: (Math.min(...lastDays) + 1 - SPARKLINE_DAYS) * DAY_MS,
       toMs: (Math.max(...lastDays) + 1) * DAY_MS,

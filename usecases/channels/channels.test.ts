@@ -132,16 +132,16 @@ test("a counter that runs only increment is a shared resource, and an API that t
   expect(leadingResources(workspace.db, {}, 9)).toMatchObject(counter);
 });
 
-test("a crowd is cut into stretches of few lanes that together hold every touch in order", async () => {
+test("a crowd is cut into stretches of few lanes that together hold every mark in order", async () => {
   const workspace = await traced([write("a", -1), ...visits(PAGE, 900)]);
   const [{ id }] = leadingResources(workspace.db, {}, 1);
   const { stretches, isWhole } = await timelineOf(workspace, id, 1000);
-  const touches = stretches.flat().flatMap((lane) => lane.touches);
+  const marks = stretches.flat().flatMap((lane) => lane.marks);
 
   expect(isWhole).toBe(true);
   expect(Math.max(...stretches.map((lanes) => lanes.length))).toBeLessThanOrEqual(14);
-  expect(touches.map(({ actor }) => actor)).toEqual(["a", ...visits(PAGE, 900).map(({ run }) => run)]);
-  expect(touches[900].after).toMatchObject({ actor: "a" });
+  expect(marks.map(({ actor }) => actor)).toEqual(["a", ...visits(PAGE, 900).map(({ run }) => run)]);
+  expect(marks[900].after).toMatchObject({ actor: "a" });
   expect(await timelineOf(workspace, id, 1)).toMatchObject({ isWhole: false });
 });
 

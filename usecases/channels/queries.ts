@@ -9,7 +9,7 @@ import {
 import type { Workspace } from "../../db/workspace";
 import type { ContaminatedRun } from "../../lib/channel/channel";
 import type { ResourceState } from "../../lib/channel/follow";
-import { type Lane, lanePages, type Touch, touchesOf } from "../../lib/channel/lanes";
+import { type Lane, lanePages, type Mark, marksOf } from "../../lib/channel/lanes";
 import { type EventFilter, namedSites } from "../../lib/filter/filter";
 import type { EventReader } from "../../lib/store/event-store";
 import { scanPages } from "../../lib/store/scan-all";
@@ -52,9 +52,9 @@ export async function timelineOf(
   const { resource, destination, destinations, dropWrite, sinceMs } = shared;
   const state: ResourceState = { sinceMs, destinations: [destination], writes: dropWrite ? [dropWrite] : [] };
 
-  const touches: Touch[] = [];
+  const marks: Mark[] = [];
   if (dropWrite) {
-    touches.push({ actor: dropWrite.actor, isRun: dropWrite.run !== null, timeMs: sinceMs, access: "write", after: null });
+    marks.push({ actor: dropWrite.actor, isRun: dropWrite.run !== null, timeMs: sinceMs, access: "write", after: null });
   }
   const filter: EventFilter = {
     scope: "with_internal",
@@ -64,9 +64,9 @@ export async function timelineOf(
     ...(!dropWrite && { written: true }),
   };
   for await (const events of scanPages(store, filter, TIMELINE_SCAN_EVENTS * Math.min(wanted, 10))) {
-    touches.push(...touchesOf(state, events));
-    const stretches = lanePages(touches);
+    marks.push(...marksOf(state, events));
+    const stretches = lanePages(marks);
     if (stretches.length > wanted && events.length >= TIMELINE_SCAN_EVENTS) return { stretches, isWhole: false };
   }
-  return { stretches: lanePages(touches), isWhole: true };
+  return { stretches: lanePages(marks), isWhole: true };
 }

@@ -1,6 +1,7 @@
 import type { ContaminatedRun, SharedResource } from "../../lib/channel/channel";
 import { CONTAMINATED_COLUMNS, SHARED_RESOURCE_COLUMNS } from "../../lib/channel/columns";
 import type { ExportTable } from "../../lib/export/encode";
+import { contaminatedRunsOf } from "../alerts/evidence-report";
 import { type ChannelQuery, channelQueryOf, contaminatedRuns, sumSharedResources } from "../channels/queries";
 import { batchesOf, type ExportRequest } from "./request";
 
@@ -11,7 +12,10 @@ function queryOf({ filter, alert }: ExportRequest): ChannelQuery {
 }
 
 export async function contaminatedRunsTable(request: ExportRequest): Promise<ExportTable<ContaminatedRun>> {
-  return { columns: CONTAMINATED_COLUMNS, pages: batchesOf(await contaminatedRuns(request, queryOf(request))) };
+  const { alert, filter } = request;
+  const isWholeAlert = alert && Object.values(channelQueryOf(filter)).every((condition) => condition === undefined);
+  const runs = await (isWholeAlert ? contaminatedRunsOf(request, alert.id) : contaminatedRuns(request, queryOf(request)));
+  return { columns: CONTAMINATED_COLUMNS, pages: batchesOf(runs) };
 }
 
 export function sharedResourcesTable(request: ExportRequest): ExportTable<SharedResource> {

@@ -5,6 +5,7 @@ import { strFromU8, unzipSync } from "fflate";
 import { expect, test } from "vitest";
 import { findAlert } from "../../db/alerts/find-alerts";
 import { addEvents, testWorkspace } from "../../db/testing/workspace";
+import { eventsSince } from "../../lib/alert/evidence";
 import { anEvent } from "../../lib/event/testing/events";
 import { DAY_MS, dayOf, MINUTE_MS } from "../../lib/time/periods";
 import { ANA, countAndFollowUp, mark, NOW_MS, onChannel, raise, visits } from "../alerts/testing/alerts";
@@ -122,10 +123,15 @@ test("an alert about a source has a report and no rows", async () => {
 
 test("what was pruned before it could be counted is unknown, and not zero", async () => {
   const workspace = testWorkspace();
-  await addEvents(workspace, [at("writer", 0, { access: "write" }), at("reader", 1)]);
+  await addEvents(workspace, [at("writer", 0, { access: "likely_write" }), at("reader", 1)]);
   await workspace.store.prune(dayOf(NOW_MS) + 1, []);
   const { report, manifest } = await packOf(workspace, raise(workspace, "wiki.example", onChannel("wiki.example/page")));
 
   expect(manifest.alert).toMatchObject({ runs: null, writes: null, contaminated: null });
   expect(report).toContain("which read what another wrote: unknown");
+
+  // The rollups still know of the write, but not of its readers.
+  const evidence = [eventsSince(NOW_MS, { destinations: ["wiki.example"], access: ["likely_write"] })];
+  const { alert } = (await packOf(workspace, raise(workspace, "wiki.example", { kind: "write", evidence }))).manifest;
+  expect(alert).toMatchObject({ summary: expect.stringMatching(/^At least 1 run, 1 write\./), contaminated: null });
 });

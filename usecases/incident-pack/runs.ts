@@ -12,7 +12,8 @@ import { batchesOf } from "../export/request";
 
 /**
  * The runs of an alert's evidence, from the stored counts. Whether one is contaminated is unknown if it may have read unseen:
- * in a request to these destinations that shows no URL, or on a day that was pruned before it could be traced.
+ * in a request to these destinations that shows no URL, or on a day that was pruned before it could be traced. It is also
+ * unknown for a client, which may have served both a writer and a reader.
  */
 export async function runsCsv(
   { db, store }: Workspace,
@@ -43,7 +44,8 @@ export async function runsCsv(
     ended_at: (row) => timeCell(infoOf(row)?.endedMs ?? null),
   });
   const verdict = columnsOf<EvidenceRun>({
-    contaminated: ({ actor }) => readerOf.has(actor) || (isUnseen.has(actor) || alert.totals?.isPartial ? null : false),
+    contaminated: ({ actor, isRun }) =>
+      readerOf.has(actor) || (!isRun || isUnseen.has(actor) || alert.totals?.isPartial ? null : false),
   });
   const firstRead = CONTAMINATED_COLUMNS.filter(({ name }) => !own.some((column) => column.name === name)).map(
     ({ name, value }) => ({

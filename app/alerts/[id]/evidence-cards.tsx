@@ -102,7 +102,7 @@ export async function TrafficCard({ alert, logs }: { alert: Alert; logs: Period 
     ),
     ...(alert.subject.type === "source"
       ? { sources: [alert.subject.name], scope: "all" as const }
-      : { domains: ownDomains(alert) }),
+      : { domains: ownDomains(alert), scope: "with_internal" as const }),
   };
   const series = await trafficSeries(store, filter);
   const expected = alert.signals.find(({ kind }) => kind === "dormant_hot")?.numbers.expected_per_day;

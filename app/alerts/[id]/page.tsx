@@ -75,7 +75,13 @@ export default async function AlertPage({ params, searchParams }: AlertPageProps
           <Decision alert={alert} nowMs={nowMs} />
         </div>
         <div className="flex min-w-0 flex-col gap-4">
-          {alert.totals && <Totals alert={alert} totals={alert.totals} hasChannel={evidence.resources.length > 0} />}
+          {alert.totals && (
+            <Totals
+              alert={alert}
+              totals={alert.totals}
+              hasChannel={evidence.resources.length > 0 || alert.totals.contaminated > 0}
+            />
+          )}
           <Card flush title="Signals" description={<Destinations domains={alert.domains} />}>
             {alert.signals.length > 0 ? (
               <SignalList signals={alert.signals} />
@@ -86,7 +92,7 @@ export default async function AlertPage({ params, searchParams }: AlertPageProps
           <EvidenceOrNotice alert={alert} evidence={evidence} params={await searchParams} />
         </div>
       </div>
-      {alert.totals && <FirstEvents alert={alert} evidence={evidence} />}
+      {alert.totals && alert.retired === null && <FirstEvents alert={alert} evidence={evidence} />}
     </>
   );
 }

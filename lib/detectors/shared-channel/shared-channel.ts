@@ -1,6 +1,5 @@
 import { z } from "zod";
 import type { Severity, Signal } from "../../alert/alert";
-import { channelsIn } from "../../alert/evidence";
 import type { Follow } from "../../channel/channel";
 import { channelLabel, channelOf } from "../../channel/channel-name";
 import { distinct, groupBy } from "../../collections";
@@ -27,11 +26,7 @@ export const sharedChannel: Detector<"shared_channel", typeof settingsSchema> = 
       ({ destination, resource }) => `${destination} ${channelOf(resource)}`,
     );
     const signals = [...byChannel.values()].flatMap((own) => signalsFor(review, own));
-    const hasPlainChannel = (destination: string) =>
-      [...signals.filter(({ subject }) => subject.name === destination), ...review.episode("shared_channel", destination)].some(
-        ({ evidence }) => evidence.some(({ type }) => type === "channel"),
-      );
-    return [...signals, ...(await findDeadDrops(review, hasPlainChannel))];
+    return [...signals, ...(await findDeadDrops(review, signals))];
   },
 };
 
@@ -39,8 +34,8 @@ function signalsFor({ channels, day, settings, episode }: DayUnderReview, follow
   const [{ destination, resource }] = follows as [Follow];
   const channel = channelOf(resource);
   // It has nothing more to say for now, and may have very many runs to count.
-  const critical = episode("shared_channel", destination).filter(({ severity }) => severity === "critical");
-  if (critical.some(({ evidence }) => evidence[0]?.type === "channel" && channelsIn(evidence).includes(channel))) return [];
+  const earlier = episode("shared_channel", destination, "domain", { type: "channel", destination, channel });
+  if (earlier.some(({ severity }) => severity === "critical")) return [];
 
   const criticalRuns = settings.detection.shared_channel.critical_runs;
   const involved = new Set(channels.actorsOnChannel(channel, day));
