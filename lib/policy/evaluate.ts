@@ -65,12 +65,12 @@ export function policyEvaluator(policy: Policy, decisions: WriteDecisions): Poli
       write: [...listed("write"), ...approvedOn(hosts)],
       deny: listed("deny"),
     };
-    if (isOpaque(operation)) return judgeOpaque(rules);
+    if (isOpaque(operation)) return evaluateOpaque(rules);
 
     const verdictOn = requestJudge(rules, operation);
     const verdict = verdictOn(null);
-    const settled = verdict === "denied" || (!isBreach(verdict) && !rules.deny.some(hasTarget));
-    if (settled || ![...rules.read, ...rules.write, ...rules.deny].some(hasTarget)) return verdict;
+    const isFinal = verdict === "denied" || (!isBreach(verdict) && !rules.deny.some(hasTarget));
+    if (isFinal || ![...rules.read, ...rules.write, ...rules.deny].some(hasTarget)) return verdict;
     return (url) => verdictOn(url && decodedTarget(url));
   };
 }
@@ -79,13 +79,13 @@ function isOpaque({ access, blindSpot }: Operation): boolean {
   return access === "opaque" && blindSpot !== "stripped_query";
 }
 
-function judgeOpaque(rules: HostRules): Verdict {
+function evaluateOpaque(rules: HostRules): Verdict {
   if (rules.deny.some(coversEverything)) return "denied";
   if (!rules.anywhere && rules.read.length === 0 && rules.write.length === 0) return "unlisted";
   return rules.write.some(coversEverything) && rules.deny.length === 0 && !rules.refused ? "allowed" : "unseen";
 }
 
-/** Judges a request by its path and query. Without them, only the rules for whole hosts apply. */
+/** Evaluates a request by its path and query. Without them, only the rules for whole hosts apply. */
 function requestJudge(rules: HostRules, operation: Operation): (target: string | null) => Verdict {
   const takesMethod = (rule: Matcher) => rule.methods.length === 0 || rule.methods.includes(operation.method ?? "GET");
   const stripped = operation.blindSpot === "stripped_query";

@@ -55,7 +55,7 @@ export async function weekFindings(workspace: Workspace, week: Period, logs: Per
     store.histogram(logged, "requests"),
     compared ? store.histogram(compared, "requests") : [],
     coverageOf(store, logged),
-    // This thread reads it while others answer the first of those questions, which are the longest.
+    // This thread reads it while others answer the first of those queries, which are the longest.
     nextTurn().then(() => triageOf(db, week, nowMs)),
   ]);
   const learning = { days: Math.max(0, (week.fromMs - logs.fromMs) / DAY_MS), of: workspace.settings.detection.learning_days };

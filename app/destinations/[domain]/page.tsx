@@ -93,7 +93,7 @@ export default storePage(async (props: Props) => {
   );
 });
 
-// These two are components of their own, so that their slow questions are asked beside those of the findings.
+// These two are components of their own, so that their slow queries run beside those of the findings.
 const History = storePage(async ({ view, domain }: { view: View; domain: string }) => {
   const twelveWeeks = historyAround(view);
   const series = await trafficSeries((await getWorkspace()).store, { ...view.filter, ...twelveWeeks });

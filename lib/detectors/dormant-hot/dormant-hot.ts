@@ -38,9 +38,9 @@ export const dormantHot: Detector<"dormant_hot", typeof settingsSchema> = {
 };
 
 async function detectDormantHot(review: DayUnderReview): Promise<Signal[]> {
-  const settled = review.raised("dormant_hot", "high");
+  const alreadyHigh = review.raised("dormant_hot", "high");
   const busy = review.destinations
-    .filter(({ destination, tasks }) => tasks >= MIN_TASKS_TODAY && !settled.has(destination))
+    .filter(({ destination, tasks }) => tasks >= MIN_TASKS_TODAY && !alreadyHigh.has(destination))
     .map(({ destination }) => destination);
   const seriesOf = await review.history.ofDestinations(busy);
   const windowsOf = windowMaker(review);
