@@ -1,3 +1,5 @@
+import { renameSync } from "node:fs";
+import { dirname } from "node:path";
 import { healthAt } from "../support/http";
 import { HOUR_MS, START_MS, squidLog } from "../support/squid-log";
 import { expect, test } from "../support/test";
@@ -43,6 +45,30 @@ test("a stalled worker shows in /api/health and on an open page, until it moves 
   process.kill(worker, "SIGCONT");
   await expect(banner).toBeHidden();
   expect(await workerOf(url)).toBe(worker);
+});
+
+test("rejected lines and a vanished folder show in /api/health and on the overview", async ({ egresscope, page }) => {
+  const folder = dirname(egresscope.write("logs/access.log", `${visit("docs.example", 0)}not a record\n`));
+  const { url } = await egresscope.serve([folder]);
+  await expect.poll(() => healthAt(url)).toMatchObject({ code: 200, status: "degraded" });
+  await page.goto(url);
+  await expect(page.getByText(/1 of 2 records in .*access\.log was rejected/)).toBeVisible();
+
+  renameSync(folder, `${folder}-moved`);
+  await expect.poll(() => healthAt(url)).toMatchObject({ code: 503, status: "stalled", workers: [{ state: "waiting" }] });
+  await page.reload();
+  await expect(page.getByRole("alert").filter({ hasText: "Ingest has stalled" })).toContainText("no such file or folder");
+});
+
+test("a restarted worker keeps the settings that another command adopted", async ({ egresscope }) => {
+  egresscope.configure({ detection: { learning_days: 3 } });
+  const server = await egresscope.serve();
+  const crashed = await workerOf(server.url);
+  await egresscope.run(["reprocess", "--config", egresscope.write("other.yaml", "detection: { learning_days: 5 }")]);
+  process.kill(crashed, "SIGKILL");
+  await server.process.says(/Restarting it/);
+  expect(await workerOf(server.url)).not.toBe(crashed);
+  expect((await egresscope.run(["settings", "show"])).stdout).toMatch(/Version 2 of 2.*\ndetection:\n +learning_days: 5/);
 });
 
 test("a worker that cannot start is reported, and the pages stay up", async ({ egresscope }) => {
