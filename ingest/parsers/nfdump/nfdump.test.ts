@@ -44,3 +44,13 @@ it("takes a multicast group for no client", () => {
 it("names unknown columns where one that it needs is missing", () => {
   expect(warningsOf("nfdump-csv", "ts,sa,da,sp,dp,Octets")).toEqual([expect.stringMatching(/: Octets$/)]);
 });
+
+it("does not misread numbers that a spreadsheet has dressed up", () => {
+  const header = "ts,td,pr,sa,da,sp,dp,ibyt";
+  const row = (duration, port, bytes) => `2026-03-02 10:00:00,${duration},TCP,10.1.0.4,203.0.113.7,${port},443,${bytes}`;
+  const { records, rejected } = parse("nfdump-csv", [header, row(1, "41.000", 90), ",,,,,,,", row(1, 41000, "1.000")]);
+  expect([records, rejected]).toEqual([[], ["a port is not a whole number", "a byte count is not a number"]]);
+  expect(warningsOf("nfdump-csv", [header, row("1 s", 41000, 90)], { timezone: "UTC" })).toEqual([
+    "an impossible duration was left out",
+  ]);
+});

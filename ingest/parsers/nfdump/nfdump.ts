@@ -42,13 +42,19 @@ function createReader(options: ParserOptions): (row: JsonObject) => ParseResult 
     const field = (name: keyof typeof NAMES) =>
       NAMES[name].reduce<string | null>((found, key) => found ?? textOf(row[key]), null);
     if (row.type === "EVENT") return skipped("a firewall or NAT event, not a flow");
-    if (isBadCount(field("bytes"))) return BAD_COUNT;
+    // A spreadsheet may have written 40000 as 40.000.
+    const isWhole = (name: keyof typeof NAMES) => /^\d*$/.test(field(name) ?? "");
+    if (!isWhole("bytes")) return BAD_COUNT;
+    if (isBadCount(field("duration"))) options.warn("an impossible duration was left out");
 
     const startMs = parseTimestamp(field("start"), options.zone);
     const durationMs = secondsToMs(field("duration"));
     const protocol = PROTOCOL_NUMBERS.get(field("protocol") ?? "") ?? field("protocol");
     // For ICMP, the ports hold the type and the code.
     const port = (name: keyof typeof NAMES) => (protocol === "1" || protocol === "58" ? null : portOf(field(name)));
+    if ((protocol === "6" || protocol === "17") && !(isWhole("sourcePort") && isWhole("destinationPort"))) {
+      return rejected("a port is not a whole number");
+    }
     return orient({
       startMs,
       endMs: startMs !== null && durationMs !== null ? startMs + durationMs : parseTimestamp(field("end"), options.zone),
@@ -102,6 +108,7 @@ function createCsvParser(options: ParserOptions): LineParser {
     const header = stated ?? defaultHeader(line);
     if (header === null) return rejected("not a default layout, and no header line names the columns");
     const cells = splitCells(line, header.delimiter);
+    if (cells?.every((cell) => cell === "")) return null;
     if (cells?.length !== header.keys.length) return BAD_FIELD_COUNT;
     return read(Object.fromEntries(header.keys.map((name, index) => [name, cells[index]])));
   });
