@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { type Command, Option } from "commander";
 import { InputError, UsageError } from "../../lib/errors";
-import { adoptSettings } from "../../usecases/settings/settings";
 import type { WorkspaceOptions } from "../../usecases/workspace";
+import { withAdoptedSettings } from "../../usecases/workspace";
 import { addCommand, say } from "../command";
 import { addReadingOptions, type ReadingOptions, readingArguments } from "../reading-options";
 import { addListenOptions, type ListenOptions } from "../server/listen-options";
@@ -27,7 +27,8 @@ async function serve(paths: string[], options: ServeOptions): Promise<void> {
   void untilStopped().then(() => stopping.abort());
   const server = await startServer(options);
   try {
-    adoptSettings(server.workspace, options, say);
+    // Only once it listens, so that a second `serve` which finds the port taken changes nothing.
+    await withAdoptedSettings(options, say, async () => {});
     await keepWorkerRunning({ store: server.workspace.store, paths, flags: workerFlags(options), stop: stopping.signal });
   } finally {
     await server.close();

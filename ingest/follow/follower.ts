@@ -87,7 +87,7 @@ export class Follower {
     const [[path, cause] = []] = faults;
     if (cause === undefined) return null;
     const others = faults.length > 1 ? ` and ${counted(faults.length - 1, "other path")}` : "";
-    return { isMissing: missing.length > 0, message: `It cannot read ${path}${others}: ${cause.split(/\. |\n/)[0]}.` };
+    return { isMissing: missing.length > 0, message: `cannot read ${path}${others}: ${cause.split(/\. |\n/)[0]}` };
   }
 
   async #noteMissing(inputs: Input[], nowMs: number): Promise<void> {

@@ -14,7 +14,10 @@ export async function noteUnreadable(store: EventStore, path: string, cause: str
     add: [],
     read: {
       segment: { source: "unread", path, format: "unknown", ...place },
-      remarks: cause === null ? [] : [{ type: "warning", reason: cause, count: 1, line: null, text: null, timeMs: null }],
+      remarks:
+        cause === null
+          ? []
+          : [{ type: "warning", reason: cause.replace(/\s*\n\s*/g, " "), count: 1, line: null, text: null, timeMs: null }],
       supersedes: last?.id ?? null,
     },
   });

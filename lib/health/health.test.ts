@@ -46,9 +46,9 @@ test("another machine's worker, or one that ran beside it, does not", () => {
 });
 
 test("a worker whose path is gone has stalled, and one that cannot read some file is degraded", () => {
-  const problems = [expect.stringContaining("It cannot read")];
-  expect(health(worker("a:1", "waiting", 60, 0, "It cannot read /logs."))).toMatchObject({ status: "stalled", problems });
-  expect(health(worker("a:1", "following", 60, 0, "It cannot read /logs/a."))).toMatchObject({ status: "degraded", problems });
+  const problems = [expect.stringContaining("a:1 cannot read")];
+  expect(health(worker("a:1", "waiting", 60, 0, "cannot read /logs"))).toMatchObject({ status: "stalled", problems });
+  expect(health(worker("a:1", "following", 60, 0, "cannot read /logs/a"))).toMatchObject({ status: "degraded", problems });
 });
 
 test("rejected lines are a problem for a day", () => {

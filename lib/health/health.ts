@@ -72,5 +72,5 @@ function problemOf({ id, state, last_heartbeat, error }: WorkerHealth): string[]
   const time = formatTime(Date.parse(last_heartbeat));
   if (state === "stalled") return [`Worker ${id} has been silent since ${time}.`];
   if (state === "failed") return [`Worker ${id} failed at ${time}: ${error ?? "it gave no reason"}`];
-  return error === null ? [] : [`Worker ${id} is running. ${error}`];
+  return error === null ? [] : [`Worker ${id} ${error}.`];
 }
