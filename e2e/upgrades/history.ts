@@ -70,7 +70,10 @@ export async function expectHistoryIntact(egresscope: Egresscope, page: Page, st
     ),
   );
   expect(await egresscope.exported("events")).toMatchObject(old.events);
-  for (const kind of ["files", "traffic", "runs"]) expect(await egresscope.exported(kind), kind).toMatchObject(old[kind]);
+  for (const kind of ["files", "traffic"]) expect(await egresscope.exported(kind), kind).toMatchObject(old[kind]);
+  // This run went to one site in two ways.
+  const runs = old.runs.map((row) => (row.run === "evader" ? { ...row, destinations: 1 } : row));
+  expect(await egresscope.exported("runs")).toMatchObject(runs);
 
   const destinations = by("domain", await egresscope.exported("destinations"));
   for (const name of ["docs.example", "gone.example", "closed.example", "drop.example"])

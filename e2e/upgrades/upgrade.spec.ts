@@ -46,7 +46,8 @@ test("a database of the current format opens intact somewhere else", async ({ eg
   const maker = new Egresscope();
   try {
     const sample = await makeSample(maker, page);
-    await maker.run(["backup", egresscope.db]);
+    // Not `backup`, whose tokens hold only beside the original's list of revocations.
+    inspect(maker.db, (sqlite) => sqlite.prepare("VACUUM INTO ?").run(egresscope.db));
     const database = gzipSync(readFileSync(egresscope.db), { level: 9 });
     await expectIntactAfterOpening(egresscope, page, currentFormat, sample);
     if (!process.env.EGRESSCOPE_SAVE_FORMAT) return;
