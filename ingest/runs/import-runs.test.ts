@@ -53,6 +53,12 @@ describe("a manifest", () => {
     ]);
   });
 
+  it("keeps a run whose score is not a number", async () => {
+    const { runs, reports, faults } = await importFiles({ "a.csv": "run,score\nr1,0.5\nr2,crashed\nr3,timeout\n" });
+    expect([runs.map((run) => run.score), faults]).toEqual([[0.5, null, null], []]);
+    expect(reports[0].notes).toEqual([expect.stringContaining("line 3 and 1 more: score is not a number")]);
+  });
+
   it("imports the good rows and names the line and cause of the others", async () => {
     const rows = ["r1,,,", ",10.1.0.4,,", "r3,sandbox,,", "r4,,soon,", "r5,,2026-04-19,2026-04-18", "r6,,,,extra"];
     const { runs, faults } = await importFiles({ "a.csv": ["run,client_ip,started_at,ended_at", ...rows].join("\n") });
@@ -140,6 +146,12 @@ describe("an Inspect log", () => {
       "qa.json": JSON.stringify({ ...HEADER, samples }, null, 2).replace('"@"', "NaN"),
     });
     expect([runs, faults]).toMatchObject([[{ run: "E1-b-2", startedMs: null }, FIRST], []]);
+  });
+
+  it("keeps a sample whose score is NaN, and its name", async () => {
+    const samples = [sample(1, { id: 'a "NaN" b', scores: { judge: { value: "@" }, match: { value: "C" } } })];
+    const { runs, faults } = await importFiles({ "qa.json": JSON.stringify({ ...HEADER, samples }).replace('"@"', "NaN") });
+    expect([runs, faults]).toMatchObject([[{ task: 'a "NaN" b', score: 1 }], []]);
   });
 
   it("imports a folder's logs, passes over other files and reports a truncated one", async () => {

@@ -4,7 +4,7 @@ import { transcriptRoute } from "../../lib/run/transcript";
 import { splitDocument } from "../decode/json-document";
 import type { Selector } from "../decode/json-splitter";
 import type { Bytes } from "../decode/peek";
-import { type JsonObject, objectOf, parseObject } from "../parsers/shared/json";
+import { type JsonObject, objectOf, parseObject, withNullForNaN } from "../parsers/shared/json";
 import { parseTimestamp } from "../parsers/shared/timestamp";
 import { countOf, textOf } from "../parsers/shared/values";
 import { NotARunFileError, type RunFile } from "./run-file";
@@ -38,7 +38,7 @@ export class InspectLog {
     const onCutShort = () => this.faults.push(`${name}: the JSON is truncated`);
     for await (const records of splitDocument(bytes, select, onCutShort)) {
       for (const { path, line, text } of records) {
-        const object = parseObject(Buffer.from(text, "latin1").toString());
+        const object = parseObject(withNullForNaN(Buffer.from(text, "latin1").toString()));
         if (path === EVAL_PATH) this.#eval = object ?? this.#eval;
         else if (object && object.id !== null && "id" in object) this.#add(object);
         else this.faults.push(`${name}, line ${line}: a sample cannot be read`);

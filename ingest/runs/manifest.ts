@@ -26,12 +26,14 @@ export function readManifest(text: string, timezone: string | undefined): RunFil
   const rows = manifestRows(text, note);
   const order = dateOrderOfFile(rows);
   const runs = new Map<string, RunInfo>();
+  const unscored: number[] = [];
   const file: Omit<RunFile, "runs"> = { format: "manifest", faults: [], notes: [] };
 
   for (const row of rows) {
     try {
       if ("fault" in row) throw new RowError(row.fault);
       const run = runOf(row.field, (name) => timeOf(row.field(name), `line ${row.line}`, name, zone, order));
+      if (run.score === null && row.field("score") !== null) unscored.push(row.line);
       const earlier = runs.get(run.run);
       if (earlier?.clientIp && run.clientIp && earlier.clientIp !== run.clientIp) {
         file.notes.push(`line ${row.line}: run ${quoted(run.run)} has a second client_ip, which replaces the first`);
@@ -42,6 +44,10 @@ export function readManifest(text: string, timezone: string | undefined): RunFil
       if (!(error instanceof RowError)) throw error;
       file.faults.push(`line ${row.line}: ${error.message}`);
     }
+  }
+  if (unscored.length > 0) {
+    const others = unscored.length > 1 ? ` and ${unscored.length - 1} more` : "";
+    note(`line ${unscored[0]}${others}: score is not a number such as 0.5, so it is stored as unknown`);
   }
   return { ...file, notes: [...warnings, ...file.notes], runs: [...runs.values()] };
 }
@@ -78,7 +84,5 @@ function runOf(field: Field, time: (name: ManifestField) => number | null): RunI
   const [startedMs = null, endedMs = null] = TIME_FIELDS.map(time);
   if (startedMs !== null && endedMs !== null && endedMs < startedMs) throw new RowError("ended_at is before started_at");
   const score = scoreOf(field("score"));
-  if (score === null && field("score") !== null)
-    throw new RowError(`score ${quoted(field("score") ?? "")} is not a number such as 0.5`);
   return runInfo(run, { eval: field("eval"), task: field("task"), model: field("model"), clientIp, startedMs, endedMs, score });
 }

@@ -50,6 +50,15 @@ export function parseObject(line: string): JsonObject | null {
   }
 }
 
+/** Python writes `NaN` and `Infinity`, which JSON lacks. */
+export function withNullForNaN(json: string): string {
+  let isInString = false;
+  return json.replace(/\\.|"|NaN|-?Infinity/g, (token) => {
+    if (token === '"') isInString = !isInString;
+    return isInString || token === '"' ? token : "null";
+  });
+}
+
 export function notJson(line: string): ParseResult {
   if (REFUSALS.has(line)) return rejected(line);
   return rejected(isTooDeep(line) ? TOO_DEEP : "the line is not a JSON object");
