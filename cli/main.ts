@@ -7,10 +7,12 @@ import { registerBackup } from "./commands/backup";
 import { registerCheck } from "./commands/check";
 import { registerCopyToClickHouse } from "./commands/copy-to-clickhouse";
 import { registerDemo } from "./commands/demo";
+import { registerDoctor } from "./commands/doctor";
 import { registerExport } from "./commands/export";
 import { registerIngest } from "./commands/ingest";
 import { registerNotify } from "./commands/notify";
 import { registerPolicy } from "./commands/policy";
+import { registerProxy } from "./commands/proxy";
 import { registerPrune } from "./commands/prune";
 import { registerReprocess } from "./commands/reprocess";
 import { registerRuns } from "./commands/runs";
@@ -21,6 +23,8 @@ import { registerToken } from "./commands/token";
 const COMMANDS = [
   registerDemo,
   registerServe,
+  registerProxy,
+  registerDoctor,
   registerIngest,
   registerRuns,
   registerExport,

@@ -1,4 +1,4 @@
-import { SQUID_LOGGING } from "../../lib/coverage/blind-spots";
+import { SNIPPETS } from "../../lib/proxy/snippets";
 import type { FileAccount } from "../../lib/store/ledger";
 import { counted } from "../../lib/text/printable";
 import { Card } from "../ui/card";
@@ -7,21 +7,41 @@ import { Link } from "../ui/link";
 import { Notice } from "../ui/notice";
 import { PageHeader } from "../ui/page-header";
 
-const STEPS = [
+const STARTING_POINTS = [
   {
-    title: "Point Egresscope at a proxy or flow log",
-    text: "Give it a file or a folder. It detects the format, reads what is there, and keeps reading as the logs grow.",
-    code: "egresscope serve /var/log/squid",
+    title: "You have transcripts",
+    steps: [
+      {
+        text: "Give Egresscope a folder of Inspect logs or other agents' transcripts. It finds the requests in their tool calls.",
+        code: SNIPPETS.serveTranscripts,
+      },
+    ],
   },
   {
-    title: "Let Squid log enough to show writes",
-    text: "A stock Squid drops query strings and upload sizes. Its logs work as they are, but these lines in squid.conf show far more.",
-    code: SQUID_LOGGING,
+    title: "You have no proxy yet",
+    steps: [
+      {
+        text: "With Debian's squid-openssl installed, set up a Squid that opens TLS, and follow its log.",
+        code: SNIPPETS.startProxy,
+      },
+      {
+        text: "Then, in each run's shell, have curl, git, pip, Python and Node use it under the run's name.",
+        code: SNIPPETS.enterRun,
+      },
+    ],
   },
   {
-    title: "Tie requests to runs",
-    text: "Give each run its own proxy user, or import a manifest or Inspect's logs. Until then, the pages show clients.",
-    code: "egresscope runs import runs.csv",
+    title: "You have proxy or flow logs",
+    steps: [
+      {
+        text: "Give it a file or a folder. It detects the format, and keeps reading as the logs grow.",
+        code: SNIPPETS.serveLogs,
+      },
+      {
+        text: "A stock Squid drops query strings and upload sizes. These lines in squid.conf keep them.",
+        code: SNIPPETS.logging,
+      },
+    ],
   },
 ];
 
@@ -30,7 +50,7 @@ export function ConnectFirstLog({ files }: { files: readonly FileAccount[] }) {
     <div className="flex max-w-3xl flex-col gap-4">
       <PageHeader
         title="Connect your first log"
-        description="There are no events yet. This page fills in by itself when the first ones arrive."
+        description="There are no events yet. Start from what you have. This page fills in when the first ones arrive."
       />
       {files.length > 0 && (
         <Notice tone="warn" title={`Reading ${counted(files.length, "file")} gave no events.`}>
@@ -48,23 +68,21 @@ export function ConnectFirstLog({ files }: { files: readonly FileAccount[] }) {
           </>
         }
       >
-        <ol className="divide-y">
-          {STEPS.map(({ title, text, code }, index) => (
-            <li key={title} className="flex gap-3 p-4">
-              <span
-                aria-hidden
-                className="grid size-5 shrink-0 place-items-center rounded-full bg-accent-soft font-semibold text-accent text-xs"
-              >
-                {index + 1}
-              </span>
-              <div className="min-w-0 flex-1">
-                <h2 className="font-semibold">{title}</h2>
-                <p className="mb-2 text-muted">{text}</p>
-                <CodeBlock>{code}</CodeBlock>
+        <ul className="divide-y">
+          {STARTING_POINTS.map(({ title, steps }) => (
+            <li key={title} className="p-4">
+              <h2 className="font-semibold">{title}</h2>
+              <div className="flex flex-col gap-3">
+                {steps.map(({ text, code }) => (
+                  <div key={code}>
+                    <p className="mb-2 text-muted">{text}</p>
+                    <CodeBlock>{code}</CodeBlock>
+                  </div>
+                ))}
               </div>
             </li>
           ))}
-        </ol>
+        </ul>
       </Card>
     </div>
   );

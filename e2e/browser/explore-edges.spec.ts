@@ -45,7 +45,7 @@ test("a log of tunnels without users shows clients, and never zero writes", asyn
   const tunnels = card(page, "Blind spots").getByRole("listitem").filter({ hasText: "Tunnel only" });
   await expect(tunnels).toContainText("100%");
   await tunnels.getByText("How to mend it").click();
-  await expect(tunnels.getByText("ssl_bump bump all")).toBeVisible();
+  await expect(tunnels.getByText("egresscope proxy init proxy")).toBeVisible();
 });
 
 test("timestamps that are decades off stay out of the default view, and a gap is listed", async ({ page, egresscope }) => {

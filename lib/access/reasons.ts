@@ -46,6 +46,8 @@ export const REASONS = {
   writeToTracker: "Background: sends data to an advertising or analytics host",
   writeInPageLoad: "Background: a page sent it while loading",
 
+  rejectedCertificate: "The client broke off the TLS handshake, as one does that rejects the proxy's CA",
+
   siteRule: "A site rule in the configuration",
 } as const;
 

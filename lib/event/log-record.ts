@@ -3,7 +3,7 @@ import type { ConnectionRole, Decision, Layer } from "./event";
 /** What a parser reads from a log, before it is normalised, classified and tied to a run. */
 export interface LogRecord {
   /** A `call` is a transcript's, and shows no URL. */
-  type: "request" | "tunnel" | "flow" | "lookup" | "call";
+  type: "request" | "tunnel" | "rejected_handshake" | "flow" | "lookup" | "call";
   layer: Layer;
   /** The start, where the log gives it, in whole milliseconds. */
   timeMs: number;

@@ -1,6 +1,6 @@
 import { asBackground, mayBeBackground } from "../access/background";
 import { type Classifier, createClassifier } from "../access/classify";
-import { isBackgroundWrite } from "../access/reasons";
+import { isBackgroundWrite, REASONS } from "../access/reasons";
 import { domainOf, hostMatcher, internalMatcher, isAddress, normaliseHost } from "../destination/destination";
 import type { AddressBook } from "../reconcile/address-book";
 import { createRunIdentifier, type RunIdentity } from "../run/identify";
@@ -34,6 +34,7 @@ const INBOUND: Refusal = { refused: "skipped", reason: "inbound connection" };
 
 const WITHOUT_URL = {
   tunnel: { access: "opaque", reason: "A tunnel hides the requests inside it", blindSpot: "tunnel" },
+  rejected_handshake: { access: "opaque", reason: REASONS.rejectedCertificate, blindSpot: null },
   flow: { access: "opaque", reason: "A flow shows no requests", blindSpot: "flow" },
   request: { access: "opaque", reason: "The log gives no URL", blindSpot: "tunnel" },
   call: { access: "opaque", reason: "The call does not show its whole address", blindSpot: "unknown_address" },

@@ -8,9 +8,9 @@ import { test as base, expect } from "../../support/test";
 import { ProxyClient } from "./client";
 import { Origin } from "./origin";
 
-const INSTALLED = existsSync("/usr/sbin/squid") ? "/usr/sbin/squid" : "squid";
+export const INSTALLED = existsSync("/usr/sbin/squid") ? "/usr/sbin/squid" : "squid";
 /** The installed Squid, and one more if it is named, such as scripts/unpack-squid-6.sh makes. Both use the installed helpers. */
-const PROGRAMS = { "installed Squid": INSTALLED, "second Squid": process.env.EGRESSCOPE_SECOND_SQUID };
+export const PROGRAMS = { "installed Squid": INSTALLED, "second Squid": process.env.EGRESSCOPE_SECOND_SQUID };
 const HELPERS = "/usr/lib/squid";
 const OPEN_RULES = "acl known proxy_auth REQUIRED\nhttp_access allow known\nhttp_access deny all\n";
 const LOG_FORMAT =

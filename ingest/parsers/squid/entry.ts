@@ -35,6 +35,9 @@ export interface SquidEntry {
 /** A tunnel or the first inner request starts as the handshake's line ends. */
 const HANDSHAKE_GAP_MS = 2000;
 
+const CLIENT_BROKE_OFF = "ERR_SECURE_ACCEPT_FAIL";
+const NOT_TLS = "ERR_PROTOCOL_UNKNOWN";
+
 export function outcomeOf(entry: SquidEntry): ParseResult {
   const { target, startMs } = entry;
   if (startMs === null) return BAD_TIME;
@@ -56,7 +59,7 @@ export function outcomeOf(entry: SquidEntry): ParseResult {
   }
 
   return makeRecord({
-    type: isTunnel ? "tunnel" : "request",
+    type: !isTunnel ? "request" : decision === "failed" && entry.error === CLIENT_BROKE_OFF ? "rejected_handshake" : "tunnel",
     layer: "proxy",
     timeMs: startMs,
     durationMs: entry.durationMs,
@@ -110,6 +113,7 @@ function decisionOf(entry: SquidEntry, isTunnel: boolean): Decision {
   if (result?.includes("REDIRECT") && (dialledNobody || entry.hierarchy === null)) return "denied";
   if (isAnsweredBySquid(entry)) {
     if (status === null || status >= 400) return status === 403 ? "denied" : "failed";
+    if (error === CLIENT_BROKE_OFF || error === NOT_TLS) return "failed";
     // Squid says 200 to a handshake. To a request, it gives a content filter's page.
     return !isTunnel && dialledNobody ? "denied" : "allowed";
   }
