@@ -149,7 +149,7 @@ async function restoreReadBack(
     resources: distinct(readBack.map(({ resource }) => resource)),
     reasons: BACKGROUND_WRITE_REASONS,
   } as const;
-  const count = await revise(store, filter, (event) => normaliser.judgedAlone(event));
+  const count = await revise(store, filter, (event) => normaliser.classifiedAlone(event));
   // Last, so that a killed process finds them again.
   markReadBack(db, readBack);
   return count;

@@ -273,7 +273,7 @@ describe("site rules", () => {
   });
 });
 
-test("any URL gets a listed reason and a printable resource, and its stored form is judged the same", () => {
+test("any URL gets a listed reason and a printable resource, and its stored form is classified the same", () => {
   const pieces =
     "/ / ? & = ; # % %2F %3F %3D %26 %25 + @ . .. wiki.cgi action save text id key token password url set up api https:// https%3A%2F%2F b.example Page é \u0007 abcDEF123456789xyz";
   const tails = fc.array(fc.constantFrom(...pieces.split(" ")), { maxLength: 24 }).map((parts) => parts.join(""));

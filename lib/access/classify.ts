@@ -23,7 +23,7 @@ import { storesWhatIsPosted } from "./stored-posts";
 import { type Parameter, parseQuery, splitUrl } from "./url-parts";
 import type { UrlWrite } from "./url-write";
 
-/** Raise it when a change in this folder would judge a stored request differently. An upgrade then reprocesses them. */
+/** Raise it when a change in this folder would classify a stored request differently. An upgrade then reprocesses them. */
 export const RULES_VERSION = 2;
 
 export interface Classification {
@@ -37,7 +37,7 @@ export interface Classification {
   relayTarget: string | null;
 }
 
-/** Judges the URLs of one host. A request without a logged method is judged as a GET. */
+/** Classifies the URLs of one host. A request without a logged method is taken for a GET. */
 export interface SiteClassifier {
   site: Site;
   /** Where a log `mayStripQuery`, a bare question mark stands for a query that it left out. */
@@ -115,7 +115,7 @@ function classifyAt(site: Site, request: Request): Verdict & { resource: string 
   const ruled = rules.find((rule) => rule.access);
   let verdict: Verdict;
   if (ruled?.access) verdict = { access: ruled.access, reason: ruled.reason ?? REASONS.siteRule };
-  else verdict = match ? judgeByRoute(request, match) : judgeInGeneral(site, request, write);
+  else verdict = match ? classifyByRoute(request, match) : classifyInGeneral(site, request, write);
   const { access, reason } = verdict;
 
   const identity = rules.find((rule) => rule.identity)?.identity;
@@ -132,7 +132,7 @@ function classifyAt(site: Site, request: Request): Verdict & { resource: string 
   return { access, reason, resource };
 }
 
-function judgeByRoute({ method, isStripped }: Request, { route, resource }: RouteMatch): Verdict {
+function classifyByRoute({ method, isStripped }: Request, { route, resource }: RouteMatch): Verdict {
   if (method === "POST") return byPost(route.post ?? REASONS.post);
   if (!SAFE_METHODS.has(method)) return byMethod(method, route.put);
   if (route.get && (method === "GET" || method === "HEAD")) return { access: "likely_write", reason: route.get };
@@ -140,7 +140,7 @@ function judgeByRoute({ method, isStripped }: Request, { route, resource }: Rout
   return { access: "read", reason: REASONS.plainRead };
 }
 
-function judgeInGeneral(site: Site, { method, place, parameters, isStripped }: Request, write: UrlWrite | null): Verdict {
+function classifyInGeneral(site: Site, { method, place, parameters, isStripped }: Request, write: UrlWrite | null): Verdict {
   if (method === "POST") {
     // Storing goes first, since a page or a key may be called `search`.
     if (storesWhatIsPosted(place, parameters, write)) return byPost(REASONS.postToPage);

@@ -174,7 +174,7 @@ const ROWS: Record<keyof typeof CONVENTIONS, [resource: string | null, ...reques
   httpbin: [null, "httpbin.org/base64/aHR0cHM6Ly9zaXRlLmV4YW1wbGUv"],
 };
 
-function judged(request: string) {
+function classified(request: string) {
   const [url, method = "GET"] = request.replace(/^[+>]/, "").split(" ").reverse();
   const { access, reason, resource, relayTarget } = classify(url, method);
   const mark = access === "read" ? "" : storesAtItsAddress({ method, accessReason: reason }) ? "+" : ">";
@@ -183,7 +183,7 @@ function judged(request: string) {
 
 test.each(Object.keys(CONVENTIONS))("%s", (name) => {
   const [resource, ...requests] = ROWS[name];
-  expect(requests.map(judged)).toEqual(
+  expect(requests.map(classified)).toEqual(
     requests.map((request) => ({ request, resource: resource ?? expect.any(String), relayTarget: null, isOpaque: false })),
   );
 });

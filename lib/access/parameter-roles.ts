@@ -1,6 +1,6 @@
 import { words } from "./words";
 
-/** What a query parameter is for, judged by its name alone. */
+/** What a query parameter is for, going by its name alone. */
 const NAMES_BY_ROLE = {
   /** Its value is a verb. */
   action: `action do cmd command op operation act mode method func function fn verb plugin _method x-http-method-override

@@ -175,7 +175,7 @@ export class Normaliser {
     const { domain } = place;
     const internal = this.#staysInside(place, event, event.access === "lookup");
     if (event.url === null) return { ...event, domain, internal };
-    const revised = { ...this.judgedAlone(event), domain, internal };
+    const revised = { ...this.classifiedAlone(event), domain, internal };
     // Analysis would only find it to be background again.
     const { site } = this.classifierOf(event.host);
     const isStillBackground = isBackgroundWrite(event) && revised.resource === event.resource && mayBeBackground(revised, site);
@@ -183,7 +183,7 @@ export class Normaliser {
   }
 
   /** A stored request with the verdict that its method and its URL give, whatever came around it. */
-  judgedAlone(event: EgressEvent): EgressEvent {
+  classifiedAlone(event: EgressEvent): EgressEvent {
     if (event.url === null) return event;
     const wasStripped = event.blindSpot === "stripped_query";
     const { reason, ...request } = this.#classify(
