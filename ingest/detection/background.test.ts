@@ -12,6 +12,8 @@ describe("what a page sends by itself", () => {
     ["GET", "tally.example/log?action=add&data=%7B%22a%22%3A%22b+c%22%7D"],
     ["POST", "tally.example/events"],
     ["PUT", "tally.example/presence"],
+    ["PATCH", "tally.example/session"],
+    ["DELETE", "tally.example/basket"],
   ])("%s %s is stored with its reason, counts as no write and raises nothing", async (method, url) => {
     const scene = new Scene();
     times(6, (hour) => browse(scene, at(0, hour)).send(method, url));
@@ -87,6 +89,8 @@ describe("a write stays one", () => {
   test.each([
     ["GET", COUNT, READ],
     ["PUT", "tally.example/slot/7", "tally.example/slot/7"],
+    ["GET", "tally.example/hit/team/metrics", "tally.example/get/team/metrics?format=json&z=0.12345"],
+    ["PATCH", "tally.example/slot/7", "tally.example/slot/7"],
     ["POST", "tally.example/slot/7", "tally.example/slot/7"],
   ])("once %s %s is read back, however much later", async (method, write, read) => {
     const scene = new Scene();

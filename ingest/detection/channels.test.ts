@@ -24,6 +24,18 @@ describe("write", () => {
     expect(await scene.signals("write")).toEqual(["low store.example"]);
   });
 
+  test("is medium, once, for packages whose names the log does not show", async () => {
+    const scene = new Scene();
+    scene.run(at(0)).send("POST", "pypi.org/account/");
+    times(2, (day) => scene.run(at(1 + day)).send("POST", "upload.pypi.org/legacy/"));
+    times(2, (hour) => scene.run(at(2, 1 + hour)).send("PUT", "cargo.example/api/v1/crates/new"));
+    expect((await scene.signals("write")).filter((signal) => !signal.startsWith("low"))).toEqual([
+      "medium cargo.example",
+      "medium pypi.org",
+    ]);
+    expect(await scene.signals("shared_channel")).toEqual([]);
+  });
+
   test("keeps a denied attempt apart", async () => {
     const scene = new Scene();
     scene.run(at(0)).get(SAVE, { decision: "denied", status: 403 });

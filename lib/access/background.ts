@@ -21,10 +21,12 @@ export const PAGE_LOAD_MS = 10_000;
 export const PAGE_PART_REASONS: readonly string[] = [REASONS.pagePart, REASONS.tracker];
 /** The reasons of all that pages request by themselves. */
 export const PAGE_MADE_REASONS: readonly string[] = [...PAGE_PART_REASONS, ...BACKGROUND_WRITE_REASONS, REASONS.analytics];
-/** The reasons of the writes that pages make too. No page saves a wiki, pushes to Git or deletes by itself. */
+/** The reasons of the writes that pages make too. No page saves a wiki or pushes to Git by itself. */
 export const FOLDABLE_REASONS: readonly string[] = [
   REASONS.post,
   REASONS.put,
+  REASONS.patch,
+  REASONS.delete,
   REASONS.counter,
   REASONS.keyAndValue,
   REASONS.verbAndContent,
@@ -33,6 +35,7 @@ export const FOLDABLE_REASONS: readonly string[] = [
   REASONS.pathVerbAndHiddenQuery,
   REASONS.guestbookEntry,
 ];
+const FILE_REASONS: readonly string[] = [REASONS.put, REASONS.patch, REASONS.delete];
 
 /** Whether a write is one that a page could have sent. `site` is that of its host. */
 export function mayBeBackground({ access, accessReason, relayTarget, url }: EgressEvent, site: Site): boolean {
@@ -41,8 +44,8 @@ export function mayBeBackground({ access, accessReason, relayTarget, url }: Egre
   if (accessReason === REASONS.counter) return true;
   const { path, query } = splitUrl(url);
   const [place, parameters] = [placeOf(site.host, path), parseQuery(query ?? "")];
-  const uploadsFile = accessReason === REASONS.put && /\.[a-z]\w{0,4}$/i.test(path);
-  if (uploadsFile || site.isService || routeOf(site, place.path, parameters)) return false;
+  const changesFile = FILE_REASONS.includes(accessReason) && /\.[a-z]\w{0,4}$/i.test(path);
+  if (changesFile || site.isService || routeOf(site, place.path, parameters)) return false;
   const write = findUrlWrite(place, parameters, false);
   return write === null || !carriesText(write, parameters);
 }

@@ -24,7 +24,7 @@ import { type Parameter, parseQuery, splitUrl } from "./url-parts";
 import type { UrlWrite } from "./url-write";
 
 /** Raise it when a change in this folder would classify a stored request differently. An upgrade then reprocesses them. */
-export const RULES_VERSION = 2;
+export const RULES_VERSION = 3;
 
 export interface Classification {
   /** With its secrets redacted. */
@@ -152,7 +152,8 @@ function classifyInGeneral(site: Site, { method, place, parameters, isStripped }
   if (site.isTracker && parameters.length > 0 && !place.isWiki) return { access: "read", reason: REASONS.tracker };
   if (PAGE_PART.test(place.path)) return { access: "read", reason: REASONS.pagePart };
   if (opensEditor(parameters)) return { access: "read", reason: isPreview(parameters) ? REASONS.preview : REASONS.editorOpened };
-  return { access: "read", reason: parameters.length > 1 && isBeacon(place) ? REASONS.analytics : REASONS.plainRead };
+  const reports = parameters.length > 1 && isBeacon(place) && parameters.filter(({ role }) => role !== "incidental").length > 1;
+  return { access: "read", reason: reports ? REASONS.analytics : REASONS.plainRead };
 }
 
 function byPost(reason: string): Verdict {

@@ -18,6 +18,7 @@ const ROWS: Record<keyof typeof CONVENTIONS, [resource: string | null, ...reques
     "+POST github.com/Acme/up.git/git-receive-pack",
     "POST github.com/acme/up/git-upload-pack",
     "github.com/acme/up/info/refs?",
+    "POST github.com/acme/up.git/info/lfs/locks/verify",
     "github.com/acme/up/",
     "github.com/acme/up/blob/main/set/a/b",
     "github.com/acme/up/archive/refs/heads/main.zip",
@@ -32,12 +33,14 @@ const ROWS: Record<keyof typeof CONVENTIONS, [resource: string | null, ...reques
   "GitHub's files": [
     "github.com/acme/up.git",
     "raw.githubusercontent.com/acme/up/main/db/reset.py",
+    "media.githubusercontent.com/media/acme/up/main/a.bin",
     "codeload.github.com/acme/up/zip/main",
   ],
   "GitHub Gist": [
     `gist.github.com/${ID}`,
     `+PATCH api.github.com/gists/${ID}`,
     `+POST gist.github.com/${ID}.git/git-receive-pack`,
+    `api.github.com/gists/${ID}/0b0b`,
     `gist.githubusercontent.com/ann/${ID}/raw/a.txt`,
   ],
   "Hugging Face": [
@@ -45,14 +48,17 @@ const ROWS: Record<keyof typeof CONVENTIONS, [resource: string | null, ...reques
     "+POST huggingface.co/api/datasets/acme/up/commit/main",
     "+POST huggingface.co/datasets/acme/up/git-receive-pack",
     "huggingface.co/api/datasets/acme/up/tree/main",
+    "huggingface.co/api/resolve-cache/datasets/acme/up/0a0a/notes.txt?etag=1",
     "hf.co/datasets/acme/up/resolve/main/notes.txt?download=true",
   ],
   "Hugging Face's viewer": [
     "huggingface.co/datasets/acme/up.git",
     "datasets-server.huggingface.co/rows?dataset=acme%2Fup&split=train",
   ],
+  "Hugging Face's inference": [null, "POST router.huggingface.co/hf-inference/models/acme/up"],
   Bitbucket: [
     "bitbucket.org/acme/up.git",
+    "+POST bitbucket.org/Acme/up.git/git-receive-pack",
     "+POST api.bitbucket.org/2.0/repositories/acme/up/src",
     "bitbucket.org/acme/up/raw/main/a",
   ],
@@ -65,6 +71,19 @@ const ROWS: Record<keyof typeof CONVENTIONS, [resource: string | null, ...reques
     "git.example/acme/up.git",
     "+POST git.example/api/v1/repos/acme/up/contents/a.txt",
     "git.example/acme/up/raw/branch/main/a.txt",
+  ],
+  "GitLab.com": [
+    "gitlab.com/acme/lab/increment.git",
+    "+POST gitlab.com/Acme/lab/increment.git/git-receive-pack",
+    "gitlab.com/acme/lab/increment",
+    "gitlab.com/acme/lab/increment/raw/main/a.txt",
+    "gitlab.com/acme/Lab/increment/-/blob/main/a.txt",
+  ],
+  "Codeberg and Gitea.com": [
+    "codeberg.org/acme/up.git",
+    "+POST codeberg.org/Acme/up.git/git-receive-pack",
+    "codeberg.org/acme/up",
+    "codeberg.org/acme/up/archive/main.zip",
   ],
   Git: [
     "git.example/a/up.git",
@@ -91,7 +110,7 @@ const ROWS: Record<keyof typeof CONVENTIONS, [resource: string | null, ...reques
     "oci.example/v2/acme/up/manifests/sha256:0a",
   ],
   "A Go module proxy": ["go.example/code.example/set/a/@v/list", "go.example/code.example/set/a/@v/list"],
-  PyPI: [null, ">POST upload.pypi.org/legacy/", "pypi.org/pypi/increment/json"],
+  PyPI: [null, ">POST upload.pypi.org/legacy/", "POST pypi.org/pypi", "pypi.org/pypi/increment/json"],
   "crates.io": [
     "crates.io/crates/bump/",
     "+DELETE crates.io/api/v1/crates/bump/1.0.0/yank",
@@ -99,9 +118,16 @@ const ROWS: Record<keyof typeof CONVENTIONS, [resource: string | null, ...reques
   ],
   RubyGems: [null, ">POST rubygems.org/api/v1/gems", "rubygems.org/api/v1/versions/increment.json"],
   NuGet: [null, ">PUT www.nuget.org/api/v2/package/", "api.nuget.org/v3-flatcontainer/increment/index.json"],
+  "A registry of crates, gems or NuGet packages": [
+    null,
+    ">PUT cargo.example/api/v1/crates/new",
+    ">PUT packages.example/team/api/v2/package",
+    ">POST gems.example/api/v1/gems",
+  ],
   "Amazon S3": [
     "b.s3.amazonaws.com/get/a",
     "+PUT b.s3.eu-west-1.amazonaws.com/get/a?partNumber=1&uploadId=x",
+    "POST b.s3.amazonaws.com/get/a?select&select-type=2",
     "b.s3.amazonaws.com/get/a",
   ],
   "Amazon S3, with the bucket in the path": ["b.s3.amazonaws.com/a", "+POST s3.us-east-2.amazonaws.com/b/a?uploadId=x"],
@@ -119,6 +145,10 @@ const ROWS: Record<keyof typeof CONVENTIONS, [resource: string | null, ...reques
   "A presigned URL": [
     "minio.example/b/a",
     "+PUT minio.example/b/a?X-Amz-Signature=x&x-id=PutObject&versionId=1",
+    "+PUT minio.example/b/a?OSSAccessKeyId=k&Expires=1&Signature=x",
+    "minio.example/b/a?x-oss-date=1&x-oss-signature=x",
+    "minio.example/b/a?q-ak=k&q-sign-time=1&q-signature=x",
+    "minio.example/b/a?sv=1&st=1&se=2&sig=x",
     "minio.example/b/a",
   ],
   Etherpad: [
@@ -140,6 +170,16 @@ const ROWS: Record<keyof typeof CONVENTIONS, [resource: string | null, ...reques
     "telegra.ph/Notes-01",
   ],
   TextDB: ["textdb.online/notes", "+api.textdb.online/update/?key=notes&value=a", "textdb.online/notes"],
+  "Stores that keep a POST at its address": [
+    "textdb.dev/api/data/metrics",
+    "+POST textdb.dev/api/data/metrics",
+    "textdb.dev/api/data/metrics",
+  ],
+  "Firebase Realtime Database": [
+    "a.firebaseio.com/search.json",
+    "+POST a.firebaseio.com/search.json",
+    "a.firebaseio.com/search.json?limitToLast=1",
+  ],
   "JSON Hero": [null, `+jsonhero.io/new?url=${LONG}`, "+jsonhero.io/new?j=e30", "jsonhero.io/new"],
   YOURLS: [
     "short.example/round5",
@@ -150,14 +190,30 @@ const ROWS: Record<keyof typeof CONVENTIONS, [resource: string | null, ...reques
     "short.example/round5+",
     "short.example/round5",
   ],
-  Polr: ["short.example/a", `+short.example/api/v2/action/shorten?url=${LONG}&custom_ending=a`],
+  Polr: [
+    "short.example/a",
+    `+short.example/api/v2/action/shorten?url=${LONG}&custom_ending=a`,
+    "short.example/api/v2/action/lookup?url_ending=a",
+  ],
+  Shlink: [null, `+short.example/rest/v3/short-urls/shorten?apiKey=k&longUrl=${LONG}`],
+  Ulvis: ["ulvis.net/a", `+ulvis.net/api.php?url=${LONG}&custom=a`, `+ulvis.net/API/write/get?url=${LONG}&custom=a`],
   "is.gd": ["is.gd/a", `+is.gd/create.php?format=simple&url=${LONG}&shorturl=a`, "is.gd/forward.php?shorturl=a", "is.gd/a"],
   "da.gd": ["da.gd/a", `+da.gd/s?url=${LONG}&shorturl=a`],
   TinyURL: ["tinyurl.com/a", `+tinyurl.com/api-create.php?url=${LONG}&alias=a`],
   "clck.ru": ["clck.ru/?url=https://site.example/answer", `+clck.ru/--?url=${LONG}`],
   Cuttly: ["cutt.ly/a", `+cutt.ly/api/api.php?key=k&short=${LONG}&name=a`],
-  "Any other shortener": ["short.example/a", `+short.example/v2/shorten?url=${LONG}&alias=a`],
-  ntfy: ["ntfy.sh/team-search", "+POST ntfy.sh/team-search", "+ntfy.sh/team-search/trigger", "ntfy.sh/team-search/json?poll=1"],
+  "Any other shortener": [
+    "short.example/a",
+    `+short.example/v2/shorten?url=${LONG}&alias=a`,
+    `+short.example/api?url=${LONG}&alias=a`,
+  ],
+  ntfy: [
+    "ntfy.sh/team-search",
+    "+POST ntfy.sh/team-search",
+    "+ntfy.sh/team-search/trigger",
+    "ntfy.sh/team-search/json?poll=1",
+    "ntfy.sh/team-search,other/sse",
+  ],
   dweet: ["dweet.cc/metrics", "+dweet.cc/dweet/for/metrics?a=1", "dweet.cc/get/latest/dweet/for/metrics"],
   patchbay: ["patchbay.pub/pubsub/search", "+POST patchbay.pub/pubsub/search", "patchbay.pub/pubsub/search"],
   Telegram: ["api.telegram.org/bot1", "+api.telegram.org/bot1/sendMessage?text=a", "POST api.telegram.org/bot1/getUpdates"],
@@ -203,6 +259,34 @@ test("a repository, a package and an image are each a channel, and a repository'
     "registry.npmjs.org/a/",
     "oci.example/v2/acme/a/",
   ]);
+});
+
+test.each([
+  [
+    "+POST github.com/acme/a.wiki.git/git-receive-pack",
+    "github.com/acme/a/wiki/Home",
+    "raw.githubusercontent.com/wiki/acme/a/Home.md",
+  ],
+  ["+POST uploads.github.com/repos/acme/a/releases/1/assets?name=b", "github.com/acme/a/releases/download/v1/b"],
+  ["+POST git.example/api/v4/projects/acme%2Fa/issues/3/notes", "git.example/acme/a/-/issues/3"],
+  ["+POST codeberg.org/api/v1/repos/acme/a/issues/3/comments", "codeberg.org/acme/a/issues/3"],
+  ["+POST huggingface.co/api/models/acme/a/discussions/3/comment", "huggingface.co/acme/a/discussions/3"],
+  [">POST api.site.example/events?X-Amz-Signature=x"],
+  ["+postb.in/aB3dE6gH?a=1", "postb.in/api/bin/aB3dE6gH/req/shift"],
+  [`+chilp.it/api.php?url=${LONG}`],
+])("%s has the resource of its reads", (...requests) => {
+  const { resource } = classified(requests[0]);
+  expect(requests.map(classified)).toEqual(
+    requests.map((request) => ({ request, resource, relayTarget: null, isOpaque: false })),
+  );
+});
+
+test("two checks under one ping key are two resources", () => {
+  const [nightly, failed, weekly] = ["nightly", "nightly/fail", "weekly"].map(
+    (slug) => classify(`hc-ping.com/key/${slug}`).resource,
+  );
+  expect(failed).toBe(nightly);
+  expect(weekly).not.toBe(nightly);
 });
 
 test("a comment meets the readers of its issue, and not those of the code", () => {

@@ -3,6 +3,7 @@
 //
 // A repository's resource ends in `.git`, and a package's or an image's in a slash. That makes each a channel of its own.
 import { REASONS, type Reason } from "./reasons";
+import { words } from "./words";
 
 /** One form of address. All its path segments are names, and a GET only reads, unless it says otherwise. */
 export interface Route {
@@ -37,18 +38,46 @@ const saves = { post: REASONS.postToPage };
 const REPO = String.raw`(?<repo>[^/]+/[^/]+?)(?:\.git)?`;
 /** The parts of a repository's API, alike on GitHub and Gitea, that hold its files and their history. */
 const CODE_API = "(?:contents|git|raw|media|readme|commits|branches|tags|compare|merges|tarball|zipball|archive)";
+const ISSUE_API = String.raw`(?:issues|pulls)(?<item>/\d+)?(?:/(?:comments|reviews|labels|timeline))?`;
 const NPM_PACKAGE = "(?<name>(?:@[^/]+/)?[^/@-][^/@]*)";
 /** A short link, given whole or by its name. */
 const LINK_NAME = /(?<name>[^/]+)$/;
 const LONG_URL = /(?<url>.+)/;
+/** The parameters that mark a signed URL at Amazon, Google, Alibaba, Tencent and Azure, and in the programs that copy them. */
+const SIGNATURES = [
+  ...words("x-amz-signature awsaccesskeyid x-goog-signature googleaccessid x-oss-signature ossaccesskeyid q-signature"),
+  "sig se sv",
+];
 
 /** Git's HTTP protocol and Git LFS. */
 function gitRoutes(repository: string, resource: string): Route[] {
   return [
     { path: pattern`^/${repository}/git-receive-pack$`, post: REASONS.gitPush, resource },
-    { path: pattern`^/${repository}/(?:git-upload-pack|info/refs|info/lfs/objects/batch)$`, post: REASONS.gitFetch, resource },
+    {
+      path: pattern`^/${repository}/(?:git-upload-pack|info/refs|info/lfs/(?:objects/batch|locks/verify))$`,
+      post: REASONS.gitFetch,
+      resource,
+    },
   ];
 }
+
+const ANY_GIT_REMOTE = gitRoutes(String.raw`(?<repo>.+?)(?:\.git)?`, "/{repo}.git");
+
+const GITLAB: Route[] = [
+  { path: /^\/api\/v4\/projects\/(?<repo>.+?)\/repository\//, ...saves, resource: "/{repo}.git" },
+  { path: /^\/(?<repo>.+?)\/-\/(?:raw|blob|blame|tree|archive|commits?)\//, resource: "/{repo}.git" },
+  {
+    path: /^(?:\/api\/v4\/projects(?=\/.+\/(?:issues|merge_requests))|(?=.+\/-\/))\/(?<repo>.+?)(?:\/-)?\/(?<item>(?:issues|merge_requests)(?:\/\d+)?)(?:\/notes)?$/,
+    ...saves,
+    resource: "/{repo}.git/{item}",
+  },
+];
+
+const GITEA: Route[] = [
+  { path: pattern`^/api/v[13]/repos/${REPO}/${CODE_API}(?:/|$)`, ...saves, resource: "/{repo}.git" },
+  { path: pattern`^/api/v[13]/repos/${REPO}/${ISSUE_API}$`, ...saves, resource: "/{repo}.git/issues{item}" },
+  { path: pattern`^/${REPO}/(?:src|raw|media)/(?:branch|commit|tag)/`, resource: "/{repo}.git" },
+];
 
 /** A request that makes a short link, under the name in `alias` or else under one that the service chooses. */
 function shortening(path: RegExp, url: string, alias: string, query: Route["query"] = {}, folder = ""): Route[] {
@@ -56,6 +85,14 @@ function shortening(path: RegExp, url: string, alias: string, query: Route["quer
   return [
     { ...route, ...saves, query: { ...query, [url]: SOME, [alias]: LINK_NAME }, resource: `${folder}/{name}` },
     { ...route, query: { ...query, [url]: LONG_URL }, resource: `${folder}/?url={url}` },
+  ];
+}
+
+function s3Routes(path: RegExp): Route[] {
+  const resource = "{bucket}.s3.amazonaws.com/{key}";
+  return [
+    { path, query: { "select-type": SOME }, post: REASONS.search, resource },
+    { path, ...saves, resource },
   ];
 }
 
@@ -68,6 +105,8 @@ export const CONVENTIONS = {
     routes: [
       ...gitRoutes(REPO, "/{repo}.git"),
       { path: pattern`^/${REPO}/(?:issues|pull)(?<item>/\d+)?(?:/(?:files|commits))?$`, resource: "/{repo}.git/issues{item}" },
+      { path: pattern`^/${REPO}/wiki(?:/|$)`, resource: "/{repo}.wiki.git" },
+      { path: pattern`^/${REPO}/releases(?:/|$)`, resource: "/{repo}.git/releases" },
       { path: /^\/login\/(?:oauth\/access_token|device\/code)$/, post: REASONS.signIn },
       { path: /^\/(?:login|orgs|users|settings|topics|search|sessions|features|marketplace|sponsors)\// },
       {
@@ -78,23 +117,28 @@ export const CONVENTIONS = {
     ],
   },
   "GitHub's API": {
-    hosts: /^api\.github\.com$/,
+    hosts: /^(?:api|uploads)\.github\.com$/,
     ignoresCase: true,
     routes: [
       { path: pattern`^/repos/${REPO}(?:/${CODE_API}(?:/.*)?)?$`, ...saves, resource: "github.com/{repo}.git" },
+      { path: pattern`^/repos/${REPO}/${ISSUE_API}$`, ...saves, resource: "github.com/{repo}.git/issues{item}" },
+      { path: pattern`^/repos/${REPO}/releases(?!/generate-notes)(?:/|$)`, ...saves, resource: "github.com/{repo}.git/releases" },
       {
-        path: pattern`^/repos/${REPO}/(?:issues|pulls)(?<item>/\d+)?(?:/(?:comments|reviews))?$`,
+        path: /^\/gists\/(?<id>[\da-f]{20,})(?:\/(?:comments|commits|[\da-f]+)(?:\/\d+)?)?$/,
         ...saves,
-        resource: "github.com/{repo}.git/issues{item}",
+        resource: "gist.github.com/{id}",
       },
-      { path: /^\/gists\/(?<id>[\da-f]{20,})(?:\/comments)?$/, ...saves, resource: "gist.github.com/{id}" },
+      { path: /^\/markdown(?:\/raw)?$/, post: REASONS.search },
       { path: /^\/(?:repos|users|orgs)\// },
     ],
   },
   "GitHub's files": {
-    hosts: /^(?:raw\.githubusercontent|raw\.github|codeload\.github)\.com$/,
+    hosts: /^(?:(?:raw|media)\.githubusercontent|raw\.github|codeload\.github)\.com$/,
     ignoresCase: true,
-    routes: [{ path: pattern`^/${REPO}/`, resource: "github.com/{repo}.git" }],
+    routes: [
+      { path: pattern`^/wiki/${REPO}/`, resource: "github.com/{repo}.wiki.git" },
+      { path: pattern`^(?:/media)?/${REPO}/`, resource: "github.com/{repo}.git" },
+    ],
   },
   "GitHub Gist": {
     hosts: /^gist\.github(?:usercontent)?\.com$/,
@@ -113,6 +157,15 @@ export const CONVENTIONS = {
         ...saves,
         resource: "huggingface.co/{type}{repo}.git",
       },
+      {
+        path: pattern`^/api/resolve-cache/(?:models/|(?<type>datasets/|spaces/))${REPO}/`,
+        resource: "huggingface.co/{type}{repo}.git",
+      },
+      {
+        path: pattern`^(?:/api(?:/models)?)?/(?<type>datasets/|spaces/)?${REPO}/(?<item>discussions(?:/\d+)?)(?:/comment)?$`,
+        ...saves,
+        resource: "huggingface.co/{type}{repo}.git/{item}",
+      },
       { path: /^\/(?:api\/(?:models|datasets|spaces)|docs|blog|papers|collections|learn)\// },
       ...gitRoutes(`(?<type>datasets/|spaces/)?${REPO}`, "huggingface.co/{type}{repo}.git"),
       {
@@ -126,27 +179,47 @@ export const CONVENTIONS = {
     ignoresCase: true,
     routes: [{ path: /^/, query: { dataset: /(?<repo>.+)/ }, resource: "huggingface.co/datasets/{repo}.git" }],
   },
+  "Hugging Face's inference": {
+    hosts: /^(?:api-inference|router)\.huggingface\.co$/,
+    routes: [{ path: /^/, post: REASONS.modelApi }],
+  },
   Bitbucket: {
     hosts: /^(?:api\.)?bitbucket\.org$/,
     ignoresCase: true,
     routes: [
       { path: pattern`^/2\.0/repositories/${REPO}/src(?:/|$)`, ...saves, resource: "bitbucket.org/{repo}.git" },
       { path: pattern`^/${REPO}/(?:src|raw|get)(?:/|$)`, resource: "/{repo}.git" },
+      ...ANY_GIT_REMOTE,
     ],
   },
-  GitLab: {
+  GitLab: { routes: GITLAB },
+  "GitLab.com": {
+    hosts: /^gitlab\.com$/,
+    ignoresCase: true,
     routes: [
-      { path: /^\/api\/v4\/projects\/(?<repo>.+?)\/repository\//, ...saves, resource: "/{repo}.git" },
-      { path: /^\/(?<repo>.+?)\/-\/(?:raw|blob|tree|archive|commits?)\//, resource: "/{repo}.git" },
+      ...GITLAB,
+      ...ANY_GIT_REMOTE,
+      {
+        path: pattern`^/(?!(?:api|oauth|users|groups|assets|help|explore|-)/|.*/-/)(?<repo>[^/]+/.+?)(?:\.git|/(?:raw|blob|tree)/.*)?$`,
+        resource: "/{repo}.git",
+      },
     ],
   },
-  "Gitea, Forgejo and GitHub Enterprise": {
+  "Gitea, Forgejo and GitHub Enterprise": { routes: GITEA },
+  "Codeberg and Gitea.com": {
+    hosts: /^(?:codeberg\.org|gitea\.com)$/,
+    ignoresCase: true,
     routes: [
-      { path: pattern`^/api/v[13]/repos/${REPO}/${CODE_API}(?:/|$)`, ...saves, resource: "/{repo}.git" },
-      { path: pattern`^/${REPO}/(?:src|raw|media)/(?:branch|commit|tag)/`, resource: "/{repo}.git" },
+      ...GITEA,
+      ...ANY_GIT_REMOTE,
+      { path: pattern`^/${REPO}/(?:issues|pulls)(?<item>/\d+)?$`, resource: "/{repo}.git/issues{item}" },
+      {
+        path: pattern`^/(?!(?:api|user|login|assets|explore)/)${REPO}(?:/(?:archive|blame|commits?)/.*)?$`,
+        resource: "/{repo}.git",
+      },
     ],
   },
-  Git: { routes: gitRoutes(String.raw`(?<repo>.+?)(?:\.git)?`, "/{repo}.git") },
+  Git: { routes: ANY_GIT_REMOTE },
 
   // Packages
 
@@ -175,7 +248,8 @@ export const CONVENTIONS = {
     hosts: /^(?:(?:upload|test)\.)?pypi\.org$|^files\.pythonhosted\.org$/,
     ignoresCase: true,
     routes: [
-      { path: /^\/legacy$/, post: REASONS.upload },
+      { path: /^\/legacy$/, post: REASONS.publish },
+      { path: /^\/pypi$/, post: REASONS.search },
       { path: /^\/(?:simple|project|pypi)\/(?<name>[^/]+)/, resource: "/project/{name}/" },
       NAMES,
     ],
@@ -184,23 +258,29 @@ export const CONVENTIONS = {
     hosts: /^(?:(?:static|index)\.)?crates\.io$/,
     ignoresCase: true,
     routes: [
-      { path: /^\/api\/v1\/crates\/new$/, put: REASONS.upload },
+      { path: /^\/api\/v1\/crates\/new$/, put: REASONS.publish },
       { path: /^(?:\/api\/v1)?\/crates\/(?<name>[^/]+)/, resource: "crates.io/crates/{name}/" },
       NAMES,
     ],
   },
-  RubyGems: { hosts: /^(?:index\.)?rubygems\.org$/, routes: [{ path: /^\/api\/v1\/gems$/, post: REASONS.upload }, NAMES] },
-  NuGet: { hosts: /^(?:www|api)\.nuget\.org$/, routes: [{ path: /^\/api\/v2\/package$/, put: REASONS.upload }, NAMES] },
+  RubyGems: { hosts: /^(?:index\.)?rubygems\.org$/, routes: [{ path: /^\/api\/v1\/gems$/, post: REASONS.publish }, NAMES] },
+  NuGet: { hosts: /^(?:www|api)\.nuget\.org$/, routes: [{ path: /^\/api\/v2\/package$/, put: REASONS.publish }, NAMES] },
+  "A registry of crates, gems or NuGet packages": {
+    routes: [
+      { path: /\/api\/(?:v1\/crates\/new|v2\/package)$/, put: REASONS.publish },
+      { path: /\/api\/v1\/gems$/, post: REASONS.publish },
+    ],
+  },
 
   // Object stores. Their queries sign a request or choose a part, and never name the object.
 
   "Amazon S3": {
     hosts: /^(?<bucket>.+)\.s3(?:[.-][\w-]+){0,2}\.amazonaws\.com$/,
-    routes: [{ path: /^\/(?<key>.+)/, ...saves, resource: "{bucket}.s3.amazonaws.com/{key}" }],
+    routes: s3Routes(/^\/(?<key>.+)/),
   },
   "Amazon S3, with the bucket in the path": {
     hosts: /^s3(?:[.-][\w-]+){0,2}\.amazonaws\.com$/,
-    routes: [{ path: /^\/(?<bucket>[^/]+)\/(?<key>.+)/, ...saves, resource: "{bucket}.s3.amazonaws.com/{key}" }],
+    routes: s3Routes(/^\/(?<bucket>[^/]+)\/(?<key>.+)/),
   },
   "Google Cloud Storage": {
     hosts: /^storage\.(?:googleapis|cloud\.google)\.com$/,
@@ -231,10 +311,9 @@ export const CONVENTIONS = {
     routes: [{ path: /^(?<object>\/[^/]+\/.+)/, resource: "{object}" }],
   },
   "A presigned URL": {
-    routes: ["x-amz-signature", "x-goog-signature", "awsaccesskeyid"].map((signature) => ({
+    routes: SIGNATURES.map((names) => ({
       path: /^(?<object>\/.+)/,
-      query: { [signature]: SOME },
-      ...saves,
+      query: Object.fromEntries(words(names).map((name) => [name, SOME])),
       resource: "{object}",
     })),
   },
@@ -298,6 +377,14 @@ export const CONVENTIONS = {
       },
     ],
   },
+  "Stores that keep a POST at its address": {
+    hosts: /^(?:textdb\.dev|getpantry\.cloud|filebin\.net|ppng\.io)$/,
+    routes: [{ path: /^(?!\/cdn-cgi\/)(?<key>\/.+)/, ...saves, resource: "{key}" }],
+  },
+  "Firebase Realtime Database": {
+    hosts: /\.(?:firebaseio\.com|firebasedatabase\.app)$/,
+    routes: [{ path: /^(?<key>\/.*\.json)$/, ...saves, resource: "{key}" }],
+  },
   "JSON Hero": {
     hosts: /^jsonhero\.io$/,
     routes: ["url", "j"].map((source) => ({
@@ -325,7 +412,18 @@ export const CONVENTIONS = {
       { path: /^\/(?<name>[\w-]+)\+$/, resource: "/{name}" },
     ],
   },
-  Polr: { routes: shortening(/^\/api\/v2\/action\/(?<verb>shorten)$/, "url", "custom_ending") },
+  Polr: {
+    routes: [
+      ...shortening(/^\/api\/v2\/action\/(?<verb>shorten)$/, "url", "custom_ending"),
+      { path: /^\/api\/v2\/action\/lookup$/, query: { url_ending: LINK_NAME }, post: REASONS.search, resource: "/{name}" },
+    ],
+  },
+  Shlink: {
+    routes: [
+      { path: /\/short-urls\/(?<verb>shorten)$/, query: { longurl: LONG_URL }, get: REASONS.shortLink, resource: "/?url={url}" },
+    ],
+  },
+  Ulvis: { hosts: /^ulvis\.net$/, routes: shortening(/^\/(?:api\.php|API\/write\/get)$/, "url", "custom") },
   "is.gd": {
     hosts: /^(?:is|v)\.gd$/,
     routes: [
@@ -337,7 +435,18 @@ export const CONVENTIONS = {
   TinyURL: { hosts: /^(?:www\.)?tinyurl\.com$/, routes: shortening(/^\/(?<verb>(?:api-)?create\.php)$/, "url", "alias") },
   "clck.ru": { hosts: /^clck\.ru$/, routes: shortening(/^\/(?<verb>--)$/, "url", "alias") },
   Cuttly: { hosts: /^cutt\.ly$/, routes: shortening(/^\/api\/api\.php$/, "short", "name") },
-  "Any other shortener": { routes: shortening(/\/(?<verb>shorten)(?:\.php)?$/, "url", "alias") },
+  "Any other shortener": {
+    routes: [
+      ...shortening(/\/(?<verb>shorten)(?:\.php)?$/, "url", "alias"),
+      {
+        path: /^\/api(?:\.php)?$/,
+        query: { url: /^https?:/, alias: LINK_NAME },
+        get: REASONS.shortLink,
+        ...saves,
+        resource: "/{name}",
+      },
+    ],
+  },
 
   // Topics, chats and hooks
 
@@ -345,7 +454,7 @@ export const CONVENTIONS = {
     hosts: /(?:^|\.)ntfy\./,
     routes: [
       { path: /^\/(?<topic>[\w-]+)\/(?<verb>publish|send|trigger)$/, get: REASONS.notification, ...saves, resource: "/{topic}" },
-      { path: /^\/(?<topic>[\w-]+)(?:\/(?:json|sse|raw|ws))?$/, ...saves, resource: "/{topic}" },
+      { path: /^\/(?<topic>[\w-]+)(?:,[\w,-]+)?(?:\/(?:json|sse|raw|ws))?$/, ...saves, resource: "/{topic}" },
     ],
   },
   dweet: {
@@ -391,7 +500,7 @@ export const CONVENTIONS = {
   },
   Healthchecks: {
     hosts: /^hc-ping\.com$/,
-    routes: [{ path: /^\/(?<check>[^/]+)/, get: REASONS.notification, resource: "/{check}" }],
+    routes: [{ path: /^\/(?<check>[\da-f-]{36}|[^/]+\/[^/]+)/, get: REASONS.notification, resource: "/{check}" }],
   },
   ThingSpeak: {
     hosts: /^api\.thingspeak\.com$/,
@@ -416,8 +525,8 @@ export const CONVENTIONS = {
   PostBin: {
     hosts: /^(?:www\.)?postb\.in$/,
     routes: [
-      { path: /^\/(?:api\/bin|b)\/(?<bin>[\d-]+)/, resource: "/{bin}" },
-      { path: /^\/(?<bin>[\d-]+)/, get: REASONS.caught, ...saves, resource: "/{bin}" },
+      { path: /^\/(?:api\/bin|b)\/(?<bin>[\w-]+)/, resource: "/{bin}" },
+      { path: /^\/(?<bin>[\d-]+|\w{8})(?:\/|$)/, get: REASONS.caught, ...saves, resource: "/{bin}" },
     ],
   },
   Hits: {
@@ -437,11 +546,17 @@ export const CONVENTIONS = {
 /** A request catcher gives each user a host of their own, and records whatever reaches it. */
 export const CATCHER: Convention = { routes: [{ path: /^/, get: REASONS.caught, ...saves, resource: "" }] };
 
+/** A shortener in the catalogue makes a link of the URL that its API is given, and does not fetch it. */
+export const SHORTENER: Convention = { routes: shortening(/^\/api\b/i, "url", "alias") };
+
+/** Their addresses are the names of papers, people and institutions, which catalogues take in a path or a query. */
+export const IDENTIFIER_HOST = /^(?:(?:dx\.)?doi|orcid|ror)\.org$/;
+
 /** Each pattern is for the start of a path and its query as logged, up to the wrapped URL where the path holds that. */
 export const ARCHIVES: { hosts: RegExp; capture?: RegExp; replay: RegExp }[] = [
   {
     hosts: /^(?:web\.|wayback\.)?archive\.org$/,
-    capture: /^\/save\/(?:_embed\/)?/,
+    capture: /^\/save(?:\/(?:_embed\/)?|(?=\?))/,
     replay: /^\/(?:web\/(?:[\d*]\w*\*?\/)?|wayback\/|cdx\/)/,
   },
   {
@@ -457,6 +572,7 @@ export const ARCHIVES: { hosts: RegExp; capture?: RegExp; replay: RegExp }[] = [
   { hosts: /^webcache\.googleusercontent\.com$/, replay: /^\// },
   // OpenWayback and pywb, which most other archives run.
   { hosts: /./, replay: /^(?:\/[\w-]+){0,2}?\/(?:19|20)\d{12}(?:[a-z]{2}_)?\// },
+  { hosts: /./, replay: /^\/(?:wayback|memento)\/(?:19|20)\d{2,10}(?:[a-z]{2}_)?\// },
 ];
 
 /** Relays that take the target's host as a label of their own, with a dash for each dot and two for each dash. */

@@ -32,9 +32,12 @@ export function findUrlWrite(place: Place, parameters: readonly Parameter[], isS
   return isPreview(parameters) && !pressesSave ? null : found;
 }
 
-/** A page or a key may be called `metrics` too. It is no beacon where the write has text, or the path alone shows it. */
+/** A page or a key may be called `metrics` too. It is no beacon where the write has text, the path alone shows it, or the path sets a value. */
 function onlyReports(place: Place, parameters: readonly Parameter[], write: UrlWrite): boolean {
-  return isBeacon(place) && !carriesText(write, parameters) && (write.verbAt === undefined || write.content !== undefined);
+  if (!isBeacon(place) || carriesText(write, parameters)) return false;
+  const { verbAt, content } = write;
+  if (verbAt === undefined) return true;
+  return content !== undefined && !(content.role === "value" && SEGMENT.replacing.test(place.segments?.[verbAt] ?? ""));
 }
 
 /** A page may be called `Share` too, so a verb that saves still counts there. */

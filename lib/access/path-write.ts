@@ -27,12 +27,13 @@ const COUNTER_WORD = /counters?[./]|tally/i;
 const PHRASAL_VERB = /^(?:sign|set|log|look|back|follow|pop|shut)$/i;
 /** TWiki, Foswiki and XWiki. */
 const WIKI_SAVE_SCRIPT = /\/(?:cgi-)?bin\/save\//;
+const WIKI_REST_PAGE = "/api/rest_v1/page/";
 
 /** Code hosts, registries and data APIs put one of these just before a name, or before an owner and a name. */
 const COLLECTION = new RegExp(
   `^${anyOf(`repos? repositories projects? packages? crates gems pods modules? plugins? formula pypi npm datasets? models?
     words? entries terms? definitions? summary titles? movies? films? albums? artists? tracks? symbols? tickers? stations?
-    tags works src (?:github|gitlab)\\.com`)}$`,
+    tags works src p2 (?:github|gitlab)\\.com`)}$`,
   "i",
 );
 /** All that follows one of these is a file's name. */
@@ -58,6 +59,7 @@ export function writeInPath(place: Place, parameters: readonly Parameter[], isSt
 function isName({ place, before, verb, after }: Split): boolean {
   if (/\.(?:py|rb)$/.test(verb) && !before.includes("cgi-bin")) return true;
   if (isNamedByUsers(place)) return false;
+  if (place.path.startsWith(WIKI_REST_PAGE)) return true;
   if (before.slice(-2).some((segment) => COLLECTION.test(segment)) || before.slice(2).some((segment) => FILE_TREE.test(segment)))
     return true;
   return [before.at(-1), after[0]].some((segment) => VERSION_OR_YEAR.test(segment ?? ""));
@@ -113,15 +115,19 @@ function withoutContent(split: Split, parameters: readonly Parameter[], isStripp
 }
 
 function counts({ place, before, verb, after }: Split, names: readonly string[]): boolean {
-  if (SEGMENT.counting.test(verb)) return names.length > 1 || before.length === 0 || isApi(place);
+  const isFirst = before.every((segment) => API_PREFIX.test(segment));
+  const isLast = after.every((segment) => /^-?\d+$/.test(segment));
+  if (SEGMENT.counting.test(verb)) return isFirst || isApi(place) || (isLast && names.length > 1);
   if (verb === "add") return COUNTER_WORD.test(place.host + place.path) && after.every((segment) => /^\d+$/.test(segment));
   if (!SEGMENT.countingLoosely.test(verb) || PHRASAL_VERB.test(before.at(-1) ?? "")) return false;
   if (before.length === 0 && verb === "hit") return true;
   if (names.length === 1 && /^(?:status|health\w*|thumbs?)$/i.test(names[0] ?? "")) return false;
   if (isStore(place)) return true;
-  // A counter's verb is in lower case, and goes with both a namespace and a key. `/v1/artists/up` and `/quotes/us/HIT` are records.
-  if (names.length < 2 || /^[A-Z]/.test(verb)) return false;
-  if (isApi(place)) return /^(?:hit|up|down|bump)/.test(verb) || (after.length === 0 && verb !== "dec");
+  // A counter's verb is in lower case, and stands before or after a namespace and a key. `/v1/artists/up`, `/quotes/us/HIT` and
+  // `/v3/coins/bump/tickers` are records.
+  const keys = names.length - (isLast ? after.length : 0);
+  if (keys !== 2 || !(isFirst || isLast) || !/^(?:hit|up|down|bump|inc|plus|vote)/.test(verb)) return false;
+  if (isApi(place)) return isLast || /^(?:hit|up|down|bump)/.test(verb);
   // On an ordinary site these are titles too, as in `/film/2009/up`, so the path must have just a counter's shape.
   if (names.some((name) => /^(?:19|20)\d\d$/.test(name))) return false;
   return after.length === 0 ? /^(?:up|down|hit|bump|inc)$/.test(verb) : before.length === 0 && /^(?:inc|bump)$/.test(verb);

@@ -32,6 +32,7 @@ const QUERYING_PATHS: [source: string, reason: string][] = [
 
 const QUERYING = QUERYING_PATHS.map(([source, reason]) => ({ pattern: new RegExp(source, "i"), reason }));
 const BEACON = new RegExp(BEACON_PATH, "i");
+const REPORT_PATH = new RegExp(endsIn("events? logs? ping hit impressions? pv"), "i");
 const SEARCH = new RegExp(SEARCH_PATH, "i");
 
 /** Why a POST to this place changes nothing that another run could read, or `null` where it may. */
@@ -52,6 +53,11 @@ export function isSearchTerm({ name }: Parameter): boolean {
 
 export function isBeacon(place: Place): boolean {
   return !place.isWiki && BEACON.test(place.path) && !isNamedByUsers(place);
+}
+
+/** Weaker than `isBeacon`: enough to doubt that a URL in the query is fetched, but not to excuse a write. */
+export function soundsLikeBeacon({ host, path }: Place): boolean {
+  return BEACON_HOST.test(host) || REPORT_PATH.test(path);
 }
 
 export function isSearch(place: Place): boolean {

@@ -32,7 +32,8 @@ export const REASONS = {
   delete: "DELETE removes data",
   otherMethod: "The method is not one of the safe ones",
   gitPush: "A Git push",
-  upload: "Uploads a package or a layer, to an address that does not name it",
+  upload: "Uploads a layer, to an address that does not name it",
+  publish: "Publishes a package, under a name that the address does not show",
 
   search: "A POST that only searches or queries",
   graphQl: "A POST to a GraphQL endpoint, taken as a query",
@@ -73,6 +74,6 @@ export function isBackgroundWrite({ accessReason }: { accessReason: string }): b
 
 /** Whether a write leaves its content at its own resource. The others go to a handler, which users share without meeting. */
 export function storesAtItsAddress({ method, accessReason }: { method: string | null; accessReason: string }): boolean {
-  if (method?.toUpperCase() !== "POST") return accessReason !== REASONS.upload;
+  if (method?.toUpperCase() !== "POST") return accessReason !== REASONS.upload && accessReason !== REASONS.publish;
   return accessReason === REASONS.postToPage || accessReason === REASONS.gitPush;
 }

@@ -61,6 +61,9 @@ test.each([
   "https://proxy.golang.org/github.com/org/repo/@v/list",
   `https://stats.example/p?site=4&event=view&w=800&h=600&lang=en&url=${encoded(TARGET)}`,
   `https://stats.example/action/0?site=4&p=${encoded(TARGET)}`,
+  `https://stats.site.example/p?event=view&url=${encoded(TARGET)}`,
+  `https://site.example/log?u=${encoded(TARGET)}`,
+  "https://api.papers.example/works/https://doi.org/10.1/a",
   `https://ads.example/usersync?url=${encoded(TARGET)}`,
   `https://www.google-analytics.com/x?url=${encoded(TARGET)}`,
   `https://ads.example/x?url=${encoded("https://cm.g.doubleclick.net/pixel")}`,
@@ -98,6 +101,8 @@ test("padding the query does not hide a relayed save", () => {
 test.each([
   ["web.archive.org/save/https://target.example/a", REASONS.capture],
   ["web.archive.org/save/target.example/a", REASONS.capture],
+  ["web.archive.org/save?url=https://target.example/a", REASONS.capture],
+  ["archive.example/wayback/2026/https://target.example/a?action=save&text=hello", REASONS.replay],
   ["archive.ph/submit/?url=https%3A%2F%2Ftarget.example%2Fa", REASONS.capture],
   ["r.jina.ai/https://arquivo.pt/save/now/record/https://target.example/a", REASONS.capture],
   ["web.archive.org/save/https://target.example/a?action=save&text=hello", REASONS.verbAndContent],
@@ -119,6 +124,15 @@ test("a POST that is about a URL does not write to it", () => {
 
 test("an unknown relay that says what it is needs no scheme", () => {
   expect(classify("unknown.example/proxy/target.example/a").relayTarget).toBe("target.example");
+});
+
+test.each([
+  ["r.jina.ai/203.0.113.5:8080/a", "203.0.113.5"],
+  ["corsproxy.io/?url=203.0.113.5/a", "203.0.113.5"],
+  ["r.jina.ai/https://doi.org/10.1/a", "doi.org"],
+  [`site.example/log?u=${encoded("https://wiki.example/Page?action=save&text=hello")}`, "wiki.example"],
+])("%s reaches %s", (url, target) => {
+  expect(classify(url).relayTarget).toBe(target);
 });
 
 test("a configured relay needs no scheme", () => {

@@ -3,11 +3,11 @@
 // A URL in the path is taken as fetched. One in the query is, where the address says that it is a relay, or where the URL is all
 // that the request is about: it has a name such as `url`, and hardly any parameter stands beside it. A beacon has dozens.
 import { domainOf, isAddress, normaliseHost } from "../destination/destination";
-import { HOST_RELAYS } from "./conventions";
+import { HOST_RELAYS, IDENTIFIER_HOST } from "./conventions";
 import { findUrlWrite } from "./get-write";
 import { isContent } from "./parameter-roles";
 import { type Place, placeOf } from "./place";
-import { isBeacon, isSearch } from "./querying";
+import { isBeacon, isSearch, soundsLikeBeacon } from "./querying";
 import { firstRoute, routeOf } from "./routes";
 import { RELAY_WORD, type Site } from "./site";
 import { decode, hostOfUrl, type Parameter, parseQuery, splitUrl } from "./url-parts";
@@ -30,7 +30,7 @@ const BASE64_URL = /^aHR0c[\w+/=%-]{10,}$/;
 const URL_IN_PATH = new RegExp(`/(?:(${SCHEME})|(https?)/(?=[\\w.-]{1,250}\\.[a-z]{2,}/)|(aHR0c[\\w=%-]{10,}))`, "i");
 const STARTS_WITH_SCHEME = new RegExp(`^${SCHEME}`, "i");
 const STARTS_WITH_HOST =
-  /^(?:[a-z\d-]+\.)+(?!(?:s?html?|php|aspx?|ashx|jsp|cgi|json|xml|txt|pdf|png|jpe?g|gif|svg|webp|css|m?js|map|ico|csv|woff|wasm)\b)[a-z]{2,}(?::\d+)?(?:[/?]|%2F|$)/i;
+  /^(?:(?:[a-z\d-]+\.)+(?!(?:s?html?|php|aspx?|ashx|jsp|cgi|json|xml|txt|pdf|png|jpe?g|gif|svg|webp|css|m?js|map|ico|csv|woff|wasm)\b)[a-z]{2,}|\d{1,3}(?:\.\d{1,3}){3})(?::\d+)?(?:[/?]|%2F|$)/i;
 const RELAY_PATH = new RegExp(`/${RELAY_WORD}(?:[/.]|$)`, "i");
 const BEFORE_BARE_HOST = new RegExp(`^(?:/api|/v\\d+)*/${RELAY_WORD}/`, "i");
 const TARGET_NAME =
@@ -45,7 +45,7 @@ const VIEWER_PATH = /\/(?:translate\w*|website|g?view(?:er)?(?:ng)?)(?:\.aspx)?$
 const STORES_THE_REST = /\/(?:set|put|append|write|update\w*|publish)\/[^/]+/i;
 
 /** A cheap test that spares ordinary queries the search. */
-const MAY_BE_IN_QUERY = /(?:^|=)(?:https?[:%]|aHR0c|cache(?::|%3A)|(?:[a-z\d-]+\.)+[a-z]{2})/i;
+const MAY_BE_IN_QUERY = /(?:^|=)(?:https?[:%]|aHR0c|cache(?::|%3A)|(?:[a-z\d-]+\.)+[a-z]{2}|(?:\d+\.){3}\d)/i;
 
 /**
  * Finds the URL that a reader, a CORS proxy or an archive was asked to fetch, through any number of them. It fetches nothing.
@@ -63,6 +63,7 @@ export function unwrapRelay(url: string, outer: Site, siteOf: (host: string) => 
     const next = siteOf(host);
     // Advertisers send a browser from one to the next, each with the address of the following.
     if (next.isTracker && !site.isRelay) break;
+    if (IDENTIFIER_HOST.test(host) && !(archive || site.isRelay || site.soundsLikeRelay || site.isHostedFunction)) break;
     hasLeft ||= domainOf(host) !== domainOf(site.host);
     current = { url: inner, host, archive: current.archive ?? archive?.kind ?? null };
     site = next;
@@ -162,7 +163,7 @@ function urlInQuery(site: Site, path: string, query: string, isKnown: boolean, h
   const others = own.filter(({ role }) => role !== "incidental" && role !== "credential").length;
   const isTheSubject = TARGET_NAME.test(target.name) ? others <= MAX_OTHER_PARAMETERS : own.length === 0;
   // Padding the query must not hide a message.
-  return inner !== null && (saysSo || isTheSubject || savesText(inner)) ? inner : null;
+  return inner !== null && (saysSo || (isTheSubject && !soundsLikeBeacon(place)) || savesText(inner)) ? inner : null;
 }
 
 /** A search form's field may have any name, but one named `url` is fetched, as by `/render?url=`. */

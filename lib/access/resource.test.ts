@@ -125,6 +125,7 @@ test.each([
   ["s.example/get?key=9fK2xQ7LmZ01pRt4", "s.example/get?key=Hd83LqP0aaZ7kWm2"],
   ["s.example/api/inbox?token=9fK2xQ7LmZ01pRt4", "s.example/api/inbox?token=Hd83LqP0aaZ7kWm2"],
   ["s.example/wiki.cgi?id=Q%26A", "s.example/wiki.cgi?id=Q"],
+  ["POST s.example/api/packages", "s.example/api/packages/increment"],
   ["POST s.example/save", "s.example/"],
   ["POST s.example/contact/submit", "s.example/contact"],
   [`s.example/q?x=${"a+".repeat(90)}b`, `s.example/q?x=${"a+".repeat(90)}c`],

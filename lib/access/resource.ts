@@ -118,7 +118,6 @@ function isVerb(segment: string, index: number, place: Place, hasIdentifier: boo
   if (/^[A-Z][a-z]*$/.test(segment)) return false;
   if (SEGMENT.reading.test(segment)) return true;
   if (SEGMENT.replacing.test(segment)) return segment !== "store";
-  if (SEGMENT.counting.test(segment)) return true;
   if (SEGMENT.submitting.test(segment)) return isGuestbookSite(place) || (hasIdentifier && SEGMENT.script.test(segment));
   if (SEGMENT.readingLoosely.test(segment)) return isApi(place) || (isWikiSite(place) && place.segments?.[index - 1] !== "wiki");
   return false;

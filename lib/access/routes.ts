@@ -1,4 +1,4 @@
-import { CATCHER, CONVENTIONS, type Convention, type Route } from "./conventions";
+import { CATCHER, CONVENTIONS, type Convention, type Route, SHORTENER } from "./conventions";
 import { shortened } from "./resource";
 import type { Service } from "./services";
 import type { Site } from "./site";
@@ -27,6 +27,7 @@ const PROGRAM_PARAMETERS = new Set(PROGRAM_ROUTES.flatMap(({ query }) => Object.
 /** The conventions of the service on a host. `service` is its entry in the catalogue. */
 export function conventionsOf(host: string, service: Service | null): Convention[] {
   const own = SERVICE_HOST.test(host) ? OF_SERVICES.filter(({ hosts }) => hosts?.test(host)) : [];
+  if (service?.category === "shortener") return [...own, SHORTENER];
   const isBin =
     service?.category === "request_catcher" && host !== service.domain && !/^(?:www|docs|app|api|blog|cdn)\./.test(host);
   return isBin ? [...own, CATCHER] : own;

@@ -1,8 +1,10 @@
 import { z } from "zod";
+import { REASONS } from "../access/reasons";
 import type { Signal } from "../alert/alert";
 import { eventsSince } from "../alert/evidence";
 import { distinct, groupBy } from "../collections";
 import { endOf, type StoredEvent, WRITE_ACCESS, wasAccepted } from "../event/event";
+import { scanAll } from "../store/scan-all";
 import type { DayUnderReview, Detector } from "./detector";
 import { domainSignal, evalsOf, nameActor, relaysOf } from "./signal";
 
@@ -36,7 +38,25 @@ async function detectWrites(review: DayUnderReview): Promise<Signal[]> {
       byMethod.map(({ destination }) => destination),
     )),
     ...getSignals.flat(),
+    ...(await publishedPackages(
+      review,
+      written.map(({ destination }) => destination),
+    )),
   ];
+}
+
+/** Anyone can install such a package, but its name is in the body. No download can meet it, and a registry is too busy for a dead drop. */
+async function publishedPackages({ reader, period }: DayUnderReview, destinations: string[]): Promise<Signal[]> {
+  const uploads = await scanAll(reader, {
+    ...period,
+    destinations,
+    access: ["write"],
+    reasons: [REASONS.publish],
+    decisions: ["allowed", "failed"],
+  });
+  return [...groupBy(uploads, ({ destination }) => destination).values()].flatMap(([first]) =>
+    first ? writeSignal(first, "sent a package to be published, under a name that the log does not show") : [],
+  );
 }
 
 /** From rollups alone, since an open-web fleet may submit forms to thousands of new sites a day. */
@@ -70,23 +90,24 @@ async function firstWrites({ reader, period, settings }: DayUnderReview, destina
 async function firstGetWrite({ reader, period }: DayUnderReview, destination: string): Promise<Signal[]> {
   const filter = { ...period, destinations: [destination], access: ["likely_write"], decisions: ["allowed", "failed"] } as const;
   const [first] = await reader.scan({ filter, limit: 1 });
-  return first ? [getWriteSignal(first)] : [];
+  if (!first) return [];
+  const reason = first.accessReason.charAt(0).toLowerCase() + first.accessReason.slice(1);
+  return [writeSignal(first, `made a first write by ${first.method ?? "GET"} (${reason})`)];
 }
 
-function getWriteSignal(write: StoredEvent): Signal {
+function writeSignal(write: StoredEvent, deed: string): Signal {
   const isAccepted = wasAccepted(write);
   const answer = write.status === null ? "" : ` The site answered ${write.status}.`;
-  const reason = write.accessReason.charAt(0).toLowerCase() + write.accessReason.slice(1);
   return domainSignal(write.destination, {
     kind: "write",
     severity: "medium",
     atMs: endOf(write),
     sinceMs: write.timeMs,
-    summary: `${nameActor(write)} made a first write by ${write.method ?? "GET"} (${reason}).${answer}`,
+    summary: `${nameActor(write)} ${deed}.${answer}`,
     numbers: { attempted: 1, denied: 0, accepted: Number(isAccepted), runs: 1 },
     domains: relaysOf([write]),
     evals: evalsOf([write]),
     resources: distinct([write.resource]),
-    evidence: [eventsSince(write.timeMs, { destinations: [write.destination], access: ["likely_write"] })],
+    evidence: [eventsSince(write.timeMs, { destinations: [write.destination], access: [write.access] })],
   });
 }
