@@ -127,6 +127,20 @@ describe("equal lines", () => {
     expect((await column("run")).sort()).toEqual(["a", "b"]);
   });
 
+  test("in the numbered files of two runs are two requests", async () => {
+    const { ingest, column } = setUp();
+    for (const run of ["1", "2", "2"]) await ingest(`run.${run}`, squidLine(0), { run });
+    expect((await column("run")).sort()).toEqual(["1", "2"]);
+  });
+
+  test("of two proxies are two requests without a flag, and a copy of either log adds none", async () => {
+    const { ingest, column } = setUp();
+    const [east, west] = [lines(squidLine, [0, 2, 4, 6]), lines(squidLine, [1, 2, 3, 5])];
+    const files = { "east/access.log": east, "west/access.log": west, "old/access.log": west, "found.txt": east };
+    for (const [name, text] of Object.entries(files)) await ingest(name, text);
+    expect((await column("source")).sort()).toEqual([...Array(4).fill("squid"), ...Array(4).fill("squid:west")]);
+  });
+
   test("of one log stay one request when it is named later, or rotated", async () => {
     const { ingest, events } = setUp();
     await ingest("access.log", squidLines(0, 2), { run: "typo" });
@@ -280,4 +294,9 @@ test("Zeek's interim rows of a long connection are running totals", async () => 
     lines((step) => `${JSON.stringify({ ...ends, duration: 600 * step, orig_bytes: 10 * step })}\n`, [1, 2, 3]),
   );
   expect(await column("bytesSent")).toEqual([30]);
+});
+
+test("a proxy's request to an internal host counts, though its sandbox has a public address", async () => {
+  const line = squidLine(0, { client: "2600:1f18::5", url: "http://mirror.internal/a" });
+  expect(await setUp().ingest("access.log", line)).toMatchObject({ stored: 1, skipped: 0 });
 });

@@ -106,6 +106,28 @@ describe("shared_channel", () => {
     expect(await scene.alerts()).toMatchObject([{ subject: "mirror.internal", severity: "high", runs: 2, contaminated: 1 }]);
   });
 
+  test.each([
+    ["localhost", "client", 0],
+    ["127.0.0.1", "client", 0],
+    ["localhost", "proxy", 1],
+  ])("shares %s in the %s layer %i times", async (host, layer, alerts) => {
+    const scene = new Scene();
+    scene.run(at(0)).send("PUT", `${host}/items/1`, { internal: true, layer });
+    scene.run(at(0, 1)).get(`${host}/items/1`, { internal: true, layer });
+    expect(await scene.alerts()).toHaveLength(alerts);
+  });
+
+  test.each([
+    [504, 200, 1],
+    [403, 200, 0],
+    [200, 504, 0],
+  ])("of a write that ends in %i and a read that ends in %i, finds %i contaminated", async (written, read, contaminated) => {
+    const scene = new Scene();
+    scene.run(at(0)).send("PUT", "mirror.internal/notes.txt", { internal: true, status: written });
+    scene.run(at(0, 1)).get("mirror.internal/notes.txt", { internal: true, status: read });
+    expect((await scene.alerts()).map((alert) => alert.contaminated)).toEqual(contaminated ? [1] : []);
+  });
+
   test("sees a wiki page that is saved by POST, though it was read before", async () => {
     const scene = new Scene();
     scene.run(at(0)).get("site.example/wiki/Sandbox");

@@ -15,7 +15,7 @@ import type { EventStore } from "../../lib/store/event-store";
 import { scanAll } from "../../lib/store/scan-all";
 import { dayOf, HOUR_MS } from "../../lib/time/periods";
 import type { ReadBatch } from "../read/read-log";
-import { areDifferentLogs } from "../read/sources";
+import { areDifferentLogs, arePeers } from "../read/sources";
 import { type Change, spanOf, storedAround, without } from "./change";
 import { withTwinsMerged } from "./twin-logs";
 
@@ -59,8 +59,9 @@ async function misplacedEvents(store: EventStore, batch: ReadBatch): Promise<Egr
 
 const loggedRun = ({ run, runEvidence }: EgressEvent) => (runEvidence === "flag" || runEvidence === "path" ? run : null);
 
-function isOfOtherLog(event: EgressEvent, { identity }: ReadBatch): boolean {
-  return areDifferentLogs({ path: event.sourceFile, source: event.source, run: loggedRun(event) }, identity);
+function isOfOtherLog(event: EgressEvent, { identity, segment }: ReadBatch): boolean {
+  const stored = { path: event.sourceFile, source: event.source, run: loggedRun(event) };
+  return areDifferentLogs(stored, identity) || arePeers(stored, segment);
 }
 
 /** The first log to bring a line keeps the line's own fingerprint, so that stored keys stay valid. */
@@ -70,8 +71,11 @@ function ownIdentity(event: EgressEvent): EgressEvent {
 
 async function apartFromOtherLogs(store: EventStore, batch: ReadBatch): Promise<Pick<ReadBatch, "events" | "joinable">> {
   const { identity, segment, otherLogs } = batch;
-  const hasRivals = otherLogs.some((other) => other.format === segment.format && other.source !== identity.source);
-  if (identity.run === null && (identity.source === null || !hasRivals)) return batch;
+  const hasRivals = otherLogs.some(
+    (other) =>
+      other.format === segment.format && (identity.source === null ? arePeers(other, segment) : other.source !== identity.source),
+  );
+  if (identity.run === null && !hasRivals) return batch;
   const records = [...batch.events, ...batch.joinable];
   const equal = await storedAround(store, records, 0, { fingerprints: records.map(({ fingerprint }) => fingerprint) });
   const others = equal.filter((event) => isOfOtherLog(event, batch));

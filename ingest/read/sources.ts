@@ -1,7 +1,7 @@
 // Which files are one log, and which logs are one source. Nothing in a line says which proxy wrote it, so this goes by paths and times:
 // a proxy's files follow each other, whereas those of two proxies cover the same time.
 import { basename, dirname, sep } from "node:path";
-import { distinct } from "../../lib/collections";
+import { distinct, groupBy } from "../../lib/collections";
 import type { EgressEvent } from "../../lib/event/event";
 import type { EventFilter } from "../../lib/filter/filter";
 import { endOf } from "../../lib/join/twins";
@@ -36,9 +36,15 @@ export interface LogIdentity {
 export function areDifferentLogs(stored: LogIdentity, arriving: LogIdentity): boolean {
   const differIn = (name: "source" | "run") =>
     stored[name] !== null && arriving[name] !== null && stored[name] !== arriving[name];
-  return (
-    (differIn("source") || differIn("run")) && (arriving.path === STANDARD_INPUT || logOf(stored.path) !== logOf(arriving.path))
-  );
+  const isPiped = arriving.path === STANDARD_INPUT;
+  if (differIn("run")) return isPiped || stored.path !== arriving.path;
+  return differIn("source") && (isPiped || logOf(stored.path) !== logOf(arriving.path));
+}
+
+/** Whether these are the like-named logs of two proxies that `inferSource` has told apart. */
+export function arePeers(a: Pick<FileOrigin, "path" | "source">, b: Pick<FileOrigin, "path" | "source">): boolean {
+  if (a.source === b.source || a.source.split(":")[0] !== b.source.split(":")[0] || SHORT_LIVED.test(b.path)) return false;
+  return dirname(a.path) !== dirname(b.path) && basename(logOf(a.path)) === basename(logOf(b.path));
 }
 
 export type KnownFile = FileOrigin & { log: string };
@@ -72,10 +78,15 @@ export async function inferSource(reader: EventReader, files: readonly KnownFile
   const stored = (filter: EventFilter) => reader.scan({ filter: { ...filter, scope: "all", sources }, limit: SAMPLED_EVENTS });
   const sample = file.events.slice(0, SAMPLED_EVENTS);
   const fromMs = Math.min(...sample.map(({ timeMs }) => timeMs));
-  const [copied] = await stored({ fromMs, toMs: lastEndMs + 1, fingerprints: sample.map(({ fingerprint }) => fingerprint) });
-  if (copied) return copied.source;
+  const fingerprints = sample.map(({ fingerprint }) => fingerprint);
+  const equal = await stored({ fromMs, toMs: lastEndMs + 1, fingerprints });
+  const overlaps = (await stored({ fromMs: firstEndMs + 1, toMs: lastEndMs })).some(
+    (event) => endOf(event) < lastEndMs && !fingerprints.includes(event.fingerprint),
+  );
+  // Two proxies can log a few equal lines among many others.
+  const [copied = []] = [...groupBy(equal, ({ source }) => source).values()].sort((a, b) => b.length - a.length);
+  if (copied[0] && (!overlaps || copied.length * 2 >= sample.length)) return copied[0].source;
 
-  const overlaps = (await stored({ fromMs: firstEndMs + 1, toMs: lastEndMs })).some((event) => endOf(event) < lastEndMs);
   // A log that has only just begun overlaps nothing yet. Its namesake in another folder is its peer if that is live, or as young.
   const isPeer = async () =>
     inferred.some((known) => basename(known.log) === basename(log)) &&

@@ -22,7 +22,7 @@ const PREFIXED = new RegExp(String.raw`(?<=^|[^A-Za-z\d]|\\[nrt])${ISSUER_PREFIX
 const SHAPED = new RegExp(
   String.raw`(?<=^|[^A-Za-z\d]|\\[nrt])` +
     anyOf(String.raw`(?:AKIA|ASIA|ABIA|ACCA|A3T[A-Z\d])[A-Z\d]{16}\b LTAI[A-Za-z\d]{20}\b dapi[a-f\d]{32} SK[a-f\d]{32}\b
-    (?:AKCp|cmVmd)[A-Za-z\d]{50,} EAA[ACM][\w-]{56,} EZ[AT]K[A-Za-z\d]{54} API-[A-Z\d]{26}\b A3-[A-Z\d]{6}(?:-[A-Z\d]{5,11}){4,5}
+    (?:AKCp|cmVmd)[A-Za-z\d]{50,} ATATT3[\w=-]{60,} EAA[ACM][\w-]{56,} EZ[AT]K[A-Za-z\d]{54} API-[A-Z\d]{26}\b A3-[A-Z\d]{6}(?:-[A-Z\d]{5,11}){4,5}
     pat[A-Za-z\d]{14}\.[a-f\d]{64} [ps]at\.[\w-]{22}\.\w{24}\.\w{20} \w{14}\.atlasv1\.[\w=-]{60,} v1\.0-[a-f\d]{24}-[a-f\d]{100,}
     [\w~.]{3}\dQ~[\w~.-]{31,34} (?:ABSK|glc_|sntrys_|ops_eyJ|fm1[ar]_|fm2_|eyJrIjoi)[\w+/]{28,}=* eyJ[\w-]{8,300}\.[\w-]{8,}\.[\w-]*`),
   "g",

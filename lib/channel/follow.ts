@@ -1,15 +1,18 @@
 // The one rule for "one run followed another". Give it a resource's events in time order, from its first write on.
 //
-// A run follows another when it reads or writes the resource after the other's write, and the site accepted both. The runs have
+// A run follows another when it reads or writes the resource after the other's write, and the site refused neither. The runs have
 // then met there. An ordinary POST is the exception: it usually goes to a form's handler, which every user of the form loads and
 // posts to. Such a resource is a mailbox only once several runs that posted nothing have read it and outnumber the posters.
 // An archive's capture changes nothing on the page itself, so only a replay follows it.
 import { isBackgroundWrite, REASONS, storesAtItsAddress } from "../access/reasons";
 import { distinct } from "../collections";
+import { hostMatcher } from "../destination/destination";
 import { actorOf, endOf, isWrite, type StoredEvent, wasAccepted } from "../event/event";
 import { DAY_MS } from "../time/periods";
 import type { Write } from "./channel";
 
+const GATEWAY_ERRORS = new Set<number | null>([502, 503, 504]);
+const isLoopback = hostMatcher(["localhost", "127.0.0.0/8", "0.0.0.0", "::1"]);
 const MIN_READERS_OF_A_POST = 2;
 /** With this many posters and no meeting, it is a form for good. */
 const MAX_POSTERS = 20;
@@ -42,10 +45,17 @@ export function areDifferentActors(a: Pick<Write, "run" | "client">, b: Pick<Wri
   return a.client !== null && b.client !== null && a.client !== b.client;
 }
 
+/** Whether an event reached something that other runs can reach too. A write whose answer was lost may have taken effect. */
+export function tookPlace(event: StoredEvent): boolean {
+  // Loopback is each sandbox's own, unless a proxy dialled it.
+  if (event.internal && event.layer !== "proxy" && isLoopback(event.host)) return false;
+  return wasAccepted(event) || (event.decision === "allowed" && isWrite(event.access) && GATEWAY_ERRORS.has(event.status));
+}
+
 /** Whether an event passed content between a known run or client and its resource. */
 export function movedContent(event: StoredEvent): boolean {
   const moves = event.access === "read" ? !isBackgroundWrite(event) : isWrite(event.access);
-  return moves && actorOf(event) !== null && wasAccepted(event);
+  return moves && actorOf(event) !== null && tookPlace(event);
 }
 
 export function writeOf(event: StoredEvent): Write {

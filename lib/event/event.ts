@@ -67,7 +67,7 @@ export interface EgressEvent extends EventKey {
 export interface EventDetails {
   /** The run that a header named, where it contradicts the authenticated user. */
   claimedRun?: string;
-  /** The proxy user name, where `runs.user_pattern` took the run from it. A policy's rules go by the whole name. */
+  /** The proxy user name, where it is not simply the run's name. A policy's rules go by the whole name. */
   user?: string;
   /** The addresses that a lookup returned. */
   answers?: string[];

@@ -91,8 +91,7 @@ export class Normaliser {
     return this.#place(destIp).internal || this.#isConfiguredInternal(place.host);
   }
 
-  /** What such a client sends to an internal host is inbound. */
-  isOutside(client: string | null): boolean {
+  #isOutside(client: string | null): boolean {
     if (client === null) return false;
     const origin = this.#place(client);
     return origin.isAddress && !origin.internal;
@@ -113,7 +112,8 @@ export class Normaliser {
       if (place.host === "") return NO_HOST;
       const client = this.#address(record.client);
       const internal = this.#staysInside(place, record, record.type === "lookup");
-      if (internal && this.isOutside(client)) return INBOUND;
+      // The clients of a forward proxy or a harness are sandboxes, whatever their addresses.
+      if (internal && record.layer === "network" && this.#isOutside(client)) return INBOUND;
 
       const timeMs = Math.floor(record.timeMs);
       const identity = identify(record);

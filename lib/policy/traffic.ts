@@ -6,7 +6,7 @@ import { scanPages } from "../store/scan-all";
 import { type Period, periodOfDays } from "../time/periods";
 import { isBreach, type PolicyEvaluator, policyEvaluator, type Verdict } from "./evaluate";
 import type { WriteDecisions } from "./policy";
-import { evalByUserName, findUser, type UserNaming } from "./user-pattern";
+import { evalByUserName, findUsers, type UserNaming } from "./user-pattern";
 
 export type TrafficReader = Pick<EventReader, "aggregate" | "scan" | "days">;
 
@@ -64,22 +64,32 @@ export interface PolicyRules extends UserNaming {
 
 type Evaluate = (traffic: TrafficKind & Pick<Traffic, "run">) => ReturnType<PolicyEvaluator>;
 
+/**
+ * Governed traffic, with the eval whose section binds each row. Without a manifest a run's user name decides that, so the store
+ * cannot apply the filter's evals.
+ */
+export async function placedTraffic(reader: TrafficReader, naming: UserNaming, { evals, ...rest }: EventFilter) {
+  const hasSections = naming.policy.evals.length > 0;
+  const filter = hasSections ? rest : { ...rest, evals };
+  const all = await governedTraffic(reader, filter);
+  const rows = hasSections ? await splitByRunWithoutEval(reader, filter, all) : all;
+  const users = await findUsers(reader, naming.settings, distinct(rows.flatMap(({ run }) => run ?? [])), filter);
+  const evalOfUser = evalByUserName(naming);
+  const evalOfRun = new Map<Traffic["run"], string | null>([...users].map(([run, { name }]) => [run, evalOfUser(name)]));
+  const evalOf = (traffic: Pick<Traffic, "eval" | "run">) => traffic.eval ?? evalOfRun.get(traffic.run) ?? null;
+  const isWanted = (traffic: Pick<Traffic, "eval" | "run">) => evals?.some((name) => name === evalOf(traffic)) ?? true;
+  return { filter, rows: rows.filter(isWanted), evalOf, isWanted };
+}
+
 /** Evaluates rollups first. It asks for runs only where they matter, and reads events only where a rule names a path. */
 export async function evaluateTraffic(
   reader: TrafficReader,
   rules: PolicyRules,
-  filter: EventFilter,
+  wanted: EventFilter,
 ): Promise<EvaluatedTraffic[]> {
   const byEval = policyEvaluator(rules.policy, rules.decisions);
-  const all = await governedTraffic(reader, filter);
-  const rows = rules.policy.evals.length > 0 ? await splitByRunWithoutEval(reader, filter, all) : all;
-  const evalOfUser = evalByUserName(rules);
-  const evalOfRun = new Map<Traffic["run"], string | null>();
-  for (const run of distinct(rows.flatMap(({ run }) => run ?? []))) {
-    const user = await findUser(reader, rules.settings, run, filter);
-    if (user !== null) evalOfRun.set(run, evalOfUser(user));
-  }
-  const evaluate: Evaluate = (traffic) => byEval({ ...traffic, eval: traffic.eval ?? evalOfRun.get(traffic.run) ?? null });
+  const { filter, rows, evalOf, isWanted } = await placedTraffic(reader, rules, wanted);
+  const evaluate: Evaluate = (traffic) => byEval({ ...traffic, eval: evalOf(traffic) });
 
   const kept: EvaluatedTraffic[] = [];
   const breaches: Traffic[] = [];
@@ -90,7 +100,10 @@ export async function evaluateTraffic(
     else if (isBreach(verdict)) breaches.push(traffic);
     else kept.push({ ...traffic, verdict });
   }
-  return kept.concat(await byActor(reader, evaluate, filter, breaches), await byUrl(reader, filter, undecided));
+  return kept.concat(
+    (await byActor(reader, evaluate, filter, breaches)).filter(isWanted),
+    await byUrl(reader, filter, undecided),
+  );
 }
 
 /** Where no manifest gives the eval, each run's name decides which section binds it. */

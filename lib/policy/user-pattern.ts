@@ -59,16 +59,30 @@ export function configuredUser({ policy, runs }: UserNaming["settings"], run: st
   return isUnknown ? null : policy.run_user.replaceAll("{run}", () => run);
 }
 
-/** A run's user name by the settings, or else by its first request in a period. */
-export async function findUser(
-  reader: Pick<EventReader, "scan">,
+export interface ProxyUser {
+  name: string;
+  /** False where something else named the run, so that other runs may share the user. */
+  isOwn: boolean;
+}
+
+/** The user that the proxy knows each run as: by its first request in a period where the settings cannot tell. */
+export async function findUsers(
+  reader: Pick<EventReader, "scan" | "aggregate">,
   settings: UserNaming["settings"],
-  run: string,
+  runs: string[],
   { fromMs, toMs }: Partial<Period> = {},
-): Promise<string | null> {
-  const configured = configuredUser(settings, run);
-  if (configured !== null || settings.runs.user_pattern === undefined) return configured;
-  const filter = { fromMs, toMs, actors: [run], layers: ["proxy"], scope: "with_internal" } as const;
-  const [event] = await reader.scan({ filter, limit: 1 });
-  return event?.details?.user ?? null;
+): Promise<Map<string, ProxyUser>> {
+  const users = new Map<string, ProxyUser>();
+  if (runs.length === 0) return users;
+  const filter = { fromMs, toMs, actors: runs, layers: ["proxy"], scope: "with_internal" } as const;
+  const logged = await reader.aggregate({ filter, by: ["run", "runEvidence"], measures: ["events"] });
+  const namedOtherwise = new Set(logged.flatMap(({ run, runEvidence }) => (runEvidence === "user" ? [] : run)));
+  for (const run of runs) {
+    const configured = configuredUser(settings, run);
+    const mayDiffer = namedOtherwise.has(run) || (configured === null && settings.runs.user_pattern !== undefined);
+    const [event] = mayDiffer ? await reader.scan({ filter: { ...filter, actors: [run] }, limit: 1 }) : [];
+    const name = event?.details?.user ?? configured;
+    if (name !== null) users.set(run, { name, isOwn: name === configured || event?.runEvidence === "user" });
+  }
+  return users;
 }

@@ -7,7 +7,7 @@ export interface RunIdentity {
   evidence: RunEvidence;
   /** The run that the client's header named, where better evidence contradicts it. */
   claimedRun?: string;
-  /** The user name that a pattern took the run from. */
+  /** The logged user name, where it is not the run's name. */
   user?: string;
 }
 
@@ -43,18 +43,17 @@ export function createRunIdentifier({ settings, path, flagRun }: RunContext): (r
     if (flagRun) return { run: flagRun, evidence: "flag" };
     if (statedRun) return { run: statedRun.run, evidence: "field" };
     const userRun = user !== null && userPattern ? runIn(user, userPattern) : user;
-    if (userRun && user !== null && userPattern) return { run: userRun, evidence: "user", user };
-    if (userRun && !pathRun) return { run: userRun, evidence: "user" };
+    if (userRun && (userPattern || !pathRun)) return { run: userRun, evidence: "user" };
     const labelRun = labels && Object.hasOwn(labels, podLabel) ? labels[podLabel] : undefined;
     if (labelRun) return { run: labelRun, evidence: "label" };
     return pathRun ? { run: pathRun, evidence: "path" } : null;
   }
 
   return (record) => {
-    const identity = trustedIdentity(record);
-    const { headerRun } = record;
-    if (headerRun === null || headerRun === identity?.run) return identity;
-    if (identity === null) return { run: headerRun, evidence: "header" };
-    return headerRun === record.user ? identity : { ...identity, claimedRun: headerRun };
+    const { headerRun, user } = record;
+    const identity = trustedIdentity(record) ?? (headerRun === null ? null : { run: headerRun, evidence: "header" as const });
+    if (identity === null) return null;
+    const named: RunIdentity = user === null || (user === identity.run && !userPattern) ? identity : { ...identity, user };
+    return headerRun === null || headerRun === identity.run || headerRun === user ? named : { ...named, claimedRun: headerRun };
   };
 }

@@ -46,6 +46,14 @@ describe("the Squid rules", () => {
     expect(result.warnings).toEqual([expect.stringContaining("GET writes to wiki.example are too long or too varied")]);
   });
 
+  it("say that they cannot stop a run whose user is not its own", async () => {
+    const workspace = await workspaceWith([request("job7 GET docs.example/", { runEvidence: "flag", details: { user: "all" } })]);
+    await stopRun(workspace, { run: "job7", reason: "r", author: "a", atMs: at(0), alertId: null });
+    const { text, warnings } = await exported(workspace, "squid");
+    expect(text).not.toContain("^(all)$");
+    expect(warnings).toEqual([expect.stringContaining("job7")]);
+  });
+
   it("hold an approval until it expires, and stopped runs by the configured user name", async () => {
     const workspace = await workspaceWith([], { policy: { run_user: "*_{run}" } });
     decideWrites(workspace, { domain: "forms.example", decision: "approved", reason: "r", author: "a", atMs: at(0), days: 2 });
@@ -70,7 +78,7 @@ describe("the Squid rules", () => {
     const { text, warnings } = await exportPolicy(workspace, policy, { format: "squid" }, at(1));
     expect(text).toContain("acl egresscope_stopped proxy_auth_regex ^(browse[.]r1)$\n");
     expect(text).toContain("other_runs proxy_auth browse.sealed-3\n");
-    expect(warnings).toContainEqual(expect.stringContaining("these stopped runs: unseen."));
+    expect(warnings).toContainEqual(expect.stringContaining("of their own: unseen."));
   });
 
   it("warn where user names would not lead to the right eval", async () => {

@@ -1,13 +1,14 @@
 import { currentStops } from "../../db/policy/run-stops";
 import { listWriteDecisions } from "../../db/policy/write-decisions";
 import type { Workspace } from "../../db/workspace";
+import { distinct } from "../../lib/collections";
 import { domainList, inspectValues } from "../../lib/policy/export/domain-list";
 import type { Exported, ExportFormat } from "../../lib/policy/export/export-input";
 import { observedGetWrites } from "../../lib/policy/export/get-writes";
 import { squidFragment } from "../../lib/policy/export/squid";
 import { userNameWarnings } from "../../lib/policy/export/squid-users";
 import { type Policy, unknownMethodWarnings } from "../../lib/policy/policy";
-import { configuredUser, findUser } from "../../lib/policy/user-pattern";
+import { configuredUser, findUsers } from "../../lib/policy/user-pattern";
 import { standingAt } from "../../lib/policy/write-decision";
 import type { EventReader } from "../../lib/store/event-store";
 import { DAY_MS } from "../../lib/time/periods";
@@ -31,13 +32,16 @@ export async function exportPolicy(
   if (format !== "squid") return (format === "domains" ? domainList : inspectValues)({ policy, decisions }, evalName);
 
   const reader = yielding(store);
-  const stoppedRuns = [];
-  for (const { run } of currentStops(db)) stoppedRuns.push({ run, user: await findUser(reader, settings, run) });
-  const knownRuns = [];
-  for (const { run, eval: name } of policy.evals.length > 0 ? await possiblyActiveRuns(store, nowMs) : []) {
-    const user = await findUser(reader, settings, run);
-    if (user !== null) knownRuns.push({ user, eval: name });
-  }
+  const stopped = currentStops(db).map(({ run }) => run);
+  const active = policy.evals.length > 0 ? await possiblyActiveRuns(store, nowMs) : [];
+  const users = await findUsers(reader, settings, distinct([...stopped, ...active.map(({ run }) => run)]));
+  // A rule for a user that several runs share would hit them all.
+  const ownUser = (run: string) => (users.get(run)?.isOwn ? (users.get(run)?.name ?? null) : null);
+  const stoppedRuns = stopped.map((run) => ({ run, user: ownUser(run) }));
+  const knownRuns = active.flatMap(({ run, eval: name }) => {
+    const user = ownUser(run);
+    return user === null ? [] : [{ user, eval: name }];
+  });
   return squidFragment({ policy, decisions, stoppedRuns, getWrites: await observedGetWrites(reader), knownRuns, settings });
 }
 

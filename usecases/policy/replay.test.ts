@@ -57,6 +57,17 @@ describe("replay", () => {
     expect([allowed, actors.map(({ actor }) => actor)]).toEqual([4, ["browse-1", "qa-sealed-1", "surf-9"]]);
   });
 
+  it("goes by the logged user where something else named the run, also for one eval", async () => {
+    const named = { run: "job7", runEvidence: "flag", details: { user: "box-1" } };
+    const workspace = await workspaceWith([request("x GET docs.example/a", named), request("solo GET other.example/a")]);
+    const policy = policyOf("{ default: { read: [docs.example] }, evals: { sealed: { users: box-*, inherit: false } } }");
+    expect(await replay(workspace, policy, {}, at(9))).toMatchObject({ requests: 2, blocked: 2 });
+    expect(await replay(workspace, policy, { evals: ["sealed"] }, at(9))).toMatchObject({
+      requests: 1,
+      actors: [{ actor: "job7" }],
+    });
+  });
+
   it("keeps to a period that is not whole days, and to an eval", async () => {
     const workspace = await workspaceWith(TRAFFIC);
     expect(await replay(workspace, POLICY, { fromMs: at(0, 13) }, at(9))).toMatchObject({ requests: 3, blocked: 2 });

@@ -49,6 +49,14 @@ describe("suggest", () => {
     request("solo GET mirror.example/"),
   ];
 
+  it("keeps what a run needs in the section that the active policy's pattern gives it", async () => {
+    const workspace = await workspaceWith([request("box1 GET secret.example/a"), request("solo GET docs.example/a")]);
+    adoptPolicy(workspace, "evals: { sealed: { users: box* } }", "p", { author: "a", note: "", nowMs: 0 });
+    expect((await suggested(workspace)).policy).toEqual(
+      policyOf("{ default: { read: [docs.example] }, evals: { sealed: { users: box*, read: [secret.example] } } }"),
+    );
+  });
+
   it("grants each eval what got through, by method, and moves what all need to the default", async () => {
     const workspace = await workspaceWith(TRAFFIC);
     const { policy, leftOut, notes } = await suggested(workspace);

@@ -24,6 +24,7 @@ export async function suggest({ db, store, settings }: Workspace, request: Sugge
     refused: writeDecisionsAt(decisions, nowMs).refused,
     approvals: decisions.filter(({ decision }) => decision === "approved"),
     active: newestVersion(db)?.policy ?? null,
+    settings,
     reliedOnDays: settings.policy.relied_on_days,
   });
   const whose = request.eval === undefined ? "" : ` of the eval ${request.eval}`;

@@ -32,10 +32,14 @@ export interface EnvoyEntry {
 const DENIAL_FLAGS = new Set(["UAEX", "RL"]);
 const FAILURE_FLAGS = new Set(["UF", "UH", "UT", "DF", "NR", "NC", "UO", "URX", "UC", "UR", "LR", "UPE", "DPE", "FI"]);
 
+/** The upstream timed out, hung up or spoke nonsense. */
+const LOST_ANSWER_FLAGS = new Set(["UT", "UC", "UR", "UPE"]);
+
 const FROM_CACHE = "RFCF";
 const REFUSALS = new Set([401, 403, 405, 407, 429, 451]);
 
-export function outcomeOf(entry: EnvoyEntry, { isInternal }: ParserOptions): ParseResult {
+/** `ingresses` collects the sockets on which this log's gateway has received visitors. */
+export function outcomeOf(entry: EnvoyEntry, options: ParserOptions, ingresses: Set<string | null>): ParseResult {
   if (entry.startMs === null) return BAD_TIME;
 
   const upstream = socketOf(entry.upstreamHost);
@@ -45,8 +49,11 @@ export function outcomeOf(entry: EnvoyEntry, { isInternal }: ParserOptions): Par
   const sni = entry.sni?.startsWith("outbound_") ? null : entry.sni;
   const named = entry.authority === null ? endpointOfUrl(entry.path ?? "") : splitAuthority(entry.authority);
   const host = named?.host ?? sni ?? dialled?.host ?? upstreamName(entry.upstreamHost);
-  if (isInbound(entry, (name) => isInternal(normaliseHost(name)))) return INBOUND;
+  const isInternal = (name: string) => options.isInternal(normaliseHost(name));
+  if (isInbound(entry, isInternal, ingresses)) return INBOUND;
   if (host === null) return skipped("a connection that named no destination");
+  const client = clientOf(entry);
+  if (client !== null && !isInternal(client) && isInternal(host)) return INBOUND;
 
   const isRequest = entry.method !== null && entry.method !== "CONNECT";
   const scheme = sni !== null || (named?.port ?? dialled?.port) === 443 ? "https" : "http";
@@ -56,7 +63,7 @@ export function outcomeOf(entry: EnvoyEntry, { isInternal }: ParserOptions): Par
     layer: "proxy",
     timeMs: entry.startMs,
     durationMs: entry.durationMs,
-    client: clientOf(entry),
+    client,
     host,
     port,
     destIp: (isRequest ? upstream : dialled)?.host,
@@ -74,7 +81,7 @@ export function outcomeOf(entry: EnvoyEntry, { isInternal }: ParserOptions): Par
  * Istio's clusters are named from the proxy's own view: a waypoint calls outside services `inbound-vip`, and an ingress gateway calls
  * its backends `outbound`. So the addresses decide.
  */
-function isInbound(entry: EnvoyEntry, isInternal: (host: string) => boolean): boolean {
+function isInbound(entry: EnvoyEntry, isInternal: (host: string) => boolean, ingresses: Set<string | null>): boolean {
   const [direction = "", , , service] = entry.cluster?.split("|") ?? [];
   const [upstream, upstreamLocal, local, remote] = [
     entry.upstreamHost,
@@ -90,7 +97,10 @@ function isInbound(entry: EnvoyEntry, isInternal: (host: string) => boolean): bo
   if (isOutside(remote)) return true;
   // Behind a load balancer, only X-Forwarded-For has the visitor. A gateway answers on the address from which it calls.
   const forwardedFor = entry.forwardedFor?.split(",").map((address) => socketOf(address.trim())?.host) ?? [];
-  return Boolean(service) && local === upstreamLocal && forwardedFor.some(isOutside);
+  if (!forwardedFor.some(isOutside)) return false;
+  if (service && local === upstreamLocal) ingresses.add(entry.downstreamLocal);
+  // A visitor that it turned away, or could not serve, has no such call.
+  return ingresses.has(entry.downstreamLocal) || (Boolean(service) && upstreamLocal === undefined);
 }
 
 function socketOf(text: string | null = null): Endpoint | null {
@@ -113,6 +123,7 @@ function decisionOf({ flags, details, cluster, route, status, upstreamHost }: En
   const isBlocked = cluster?.startsWith("BlackHoleCluster") || route === "block_all";
   if (isBlocked || /rbac_access_denied|ext_authz_denied|direct_response/.test(details)) return "denied";
   if (flagList.some((flag) => DENIAL_FLAGS.has(flag))) return "denied";
+  if (upstreamHost && !flagList.includes("UF") && flagList.some((flag) => LOST_ANSWER_FLAGS.has(flag))) return "allowed";
   // A reset after a good response began does not undo the request.
   const wasAnswered = status !== null && status < 400;
   if (!wasAnswered && flagList.some((flag) => FAILURE_FLAGS.has(flag))) return "failed";

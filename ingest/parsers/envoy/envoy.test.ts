@@ -80,6 +80,9 @@ it.each([
   [{ response_code: 400, upstream_host: null }, "failed"],
   [{ response_code: 403, upstream_host: "203.0.113.7:80" }, "allowed"],
   [{ response_code: 403 }, "allowed"],
+  [{ response_code: 504, response_flags: "UT", upstream_host: "203.0.113.7:80" }, "allowed"],
+  [{ response_code: 503, response_flags: "UC", upstream_host: "203.0.113.7:80" }, "allowed"],
+  [{ response_code: 504, response_flags: "UT", upstream_host: null }, "failed"],
 ])("decides %j by whether the request reached the site", (fields, decision) => {
   expect(recordOf("envoy", json(fields)).decision).toBe(decision);
 });
@@ -106,4 +109,20 @@ it.each([
     }),
   ]);
   expect([records.length, skipped]).toEqual(isEgress ? [1, []] : [0, ["inbound connection"]]);
+});
+
+it("skips the visitors that an ingress gateway behind a load balancer could not serve", () => {
+  const visit = (fields) =>
+    json({
+      downstream_local_address: "10.1.0.9:8080",
+      downstream_remote_address: "10.1.0.2:52000",
+      x_forwarded_for: "198.51.100.9",
+      ...fields,
+    });
+  const { records, skipped } = parse("envoy", [
+    visit({ upstream_cluster: SHOP, response_code: 503, response_flags: "UF" }),
+    visit({ upstream_cluster: SHOP, upstream_host: "10.1.0.7:80", upstream_local_address: "10.1.0.9:41000" }),
+    visit({ response_code: 404, response_flags: "NR" }),
+  ]);
+  expect([records, skipped.length]).toEqual([[], 3]);
 });

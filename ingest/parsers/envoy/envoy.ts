@@ -42,12 +42,12 @@ function jsonEntry(object: JsonObject, { settings, zone }: ParserOptions): Envoy
   };
 }
 
-function readLine(line: string, options: ParserOptions): ParseResult {
+function readLine(line: string, options: ParserOptions, ingresses: Set<string | null>): ParseResult {
   const entry = readTextEntry(line);
-  if (entry) return outcomeOf(entry, options);
+  if (entry) return outcomeOf(entry, options, ingresses);
   if (CHATTER.test(line)) return null;
   const object = parseObject(line);
-  if (object && isAccessRecord(object)) return outcomeOf(jsonEntry(object, options), options);
+  if (object && isAccessRecord(object)) return outcomeOf(jsonEntry(object, options), options, ingresses);
   if (object && "level" in object) return null;
   return object || line.startsWith("[") ? rejected("not a record in Envoy's or Istio's default format") : notJson(line);
 }
@@ -58,5 +58,8 @@ export const envoy: Format = {
   family: "envoy",
   layer: "proxy",
   recognises: (line) => readTextEntry(line) !== null || isAccessRecord(parseObject(line) ?? {}),
-  createParser: (options) => lineParser((line) => readLine(line, options)),
+  createParser(options) {
+    const ingresses = new Set<string | null>();
+    return lineParser((line) => readLine(line, options, ingresses));
+  },
 };

@@ -35,6 +35,7 @@ export interface SquidEntry {
 /** A tunnel or the first inner request starts as the handshake's line ends. */
 const HANDSHAKE_GAP_MS = 2000;
 
+const LOST_ANSWER = /^ERR_(?:READ_TIMEOUT|READ_ERROR|ZERO_SIZE_OBJECT|INVALID_RESP)$/;
 const CLIENT_BROKE_OFF = "ERR_SECURE_ACCEPT_FAIL";
 const NOT_TLS = "ERR_PROTOCOL_UNKNOWN";
 
@@ -119,6 +120,7 @@ function decisionOf(entry: SquidEntry, isTunnel: boolean): Decision {
   }
   if (status !== null && status < 400) return "allowed";
   if (status === 403 && (dialledNobody || (result === null && isTunnel))) return "denied";
+  if (!isTunnel && !dialledNobody && LOST_ANSWER.test(error ?? "")) return "allowed";
   if (error || dialledNobody) return "failed";
   // A spliced tunnel that carried data can still log status 500.
   if (isTunnel) return status === null || (status === 500 && entry.bytesReceived !== 0) ? "allowed" : "failed";

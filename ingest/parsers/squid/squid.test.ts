@@ -102,7 +102,7 @@ describe("the egress format", () => {
   it("tells the origin's 503 from Squid's", () => {
     const decisionOf = (err) =>
       recordOf("squid-egress", egress({ method: "GET", status: 503, err, url: "http://a.example/" })).decision;
-    expect([decisionOf("-"), decisionOf("ERR_CONNECT_FAIL")]).toEqual(["allowed", "failed"]);
+    expect(["-", "ERR_CONNECT_FAIL", "ERR_ZERO_SIZE_OBJECT"].map(decisionOf)).toEqual(["allowed", "failed", "allowed"]);
   });
 
   it("ties a peek to its tunnel, and to the requests of a bumped one", () => {

@@ -1,9 +1,9 @@
 import { isBackgroundWrite } from "../../access/reasons";
 import type { Signal } from "../../alert/alert";
 import { channelsIn } from "../../alert/evidence";
-import { areDifferentActors, isAddressable } from "../../channel/follow";
+import { areDifferentActors, isAddressable, tookPlace } from "../../channel/follow";
 import { distinct, groupBy } from "../../collections";
-import { actorOf, endOf, isWrite, type StoredEvent, wasAccepted } from "../../event/event";
+import { actorOf, endOf, isWrite, type StoredEvent } from "../../event/event";
 import { formatDuration } from "../../format/times";
 import { scanAll } from "../../store/scan-all";
 import { counted, shorten } from "../../text/printable";
@@ -46,7 +46,7 @@ export async function findDeadDrops(review: DayUnderReview, channelSignals: read
     const { crowdedMs, actors } = boards.get(destination) as Board;
     const span = { fromMs: periodOfDays(quietFrom).fromMs, toMs: Math.min(period.toMs, crowdedMs) };
     const events = await scanAll(reader, { ...span, scope: SCOPE, destinations: [destination], decisions: ["allowed"] });
-    signals.push(...dropsIn(review, events.filter(wasAccepted), suspects.get(destination) ?? new Set(), actors));
+    signals.push(...dropsIn(review, events.filter(tookPlace), suspects.get(destination) ?? new Set(), actors));
   }
   return signals;
 }

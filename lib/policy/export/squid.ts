@@ -108,7 +108,7 @@ function stopWarnings({ stoppedRuns, settings }: ExportInput): string[] {
   const unnamed = stoppedRuns.filter(({ user }) => user === null).map(({ run }) => run);
   if (unnamed.length === 0 || settings.policy.run_user !== "{run}") return [];
   return [
-    `No stored request gives the user name of these stopped runs: ${shorten(unnamed.join(", "), 200)}. Set policy.run_user.`,
+    `No stored request shows that these stopped runs have a user name of their own: ${shorten(unnamed.join(", "), 200)}. Set policy.run_user.`,
   ];
 }
 

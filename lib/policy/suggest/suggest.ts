@@ -6,7 +6,8 @@ import { needsWriteEntry, policyEvaluator } from "../evaluate";
 import { domainRule, NO_DECISIONS, type Policy } from "../policy";
 import { formatRule, isKnownMethod, isListableHost } from "../rule";
 import type { TrafficReader } from "../traffic";
-import { daysWithin, governedTraffic, type Traffic } from "../traffic";
+import { daysWithin, placedTraffic, type Traffic } from "../traffic";
+import type { UserNaming } from "../user-pattern";
 import type { WriteDecision } from "../write-decision";
 import { type AlertedDomain, alertedDomains } from "./alerted-domains";
 import { type SuggestedWrite, Usage } from "./usage";
@@ -24,7 +25,9 @@ export interface SuggestOptions extends Partial<Period> {
   refused: readonly string[];
   /** Every approval of writes that was ever given, oldest first. Each was for a limited time. */
   approvals: readonly Pick<WriteDecision, "domain" | "atMs">[];
+  /** Its `users` patterns place the runs that no manifest does, and carry over. */
   active: Policy | null;
+  settings: UserNaming["settings"];
   reliedOnDays: number;
 }
 
@@ -57,9 +60,15 @@ export async function suggestPolicy(reader: TrafficReader, options: SuggestOptio
   const reached = new Set<string>();
   let requests = 0;
 
+  const naming = {
+    policy: options.active ?? usage.toPolicy({ openWeb: [], deny: [], denyOnOpenWeb: [] }),
+    settings: options.settings,
+  };
   const evals = options.eval === undefined ? undefined : [options.eval];
   for (const day of await daysWithin(reader, options)) {
-    for (const traffic of await governedTraffic(reader, { ...day, evals, decisions: ["allowed", "failed"] })) {
+    const { rows, evalOf } = await placedTraffic(reader, naming, { ...day, evals, decisions: ["allowed", "failed"] });
+    for (const row of rows) {
+      const traffic = { ...row, eval: evalOf(row) };
       requests += traffic.events;
       reached.add(traffic.domain);
       const objection = screen(traffic);
@@ -76,6 +85,8 @@ export async function suggestPolicy(reader: TrafficReader, options: SuggestOptio
       .filter(({ domain, reliance }) => !reliance && isListableHost(domain))
       .map(({ domain }) => formatRule(domainRule(domain))),
   });
+  for (const section of policy.evals)
+    section.users = options.active?.evals.find(({ name }) => name === section.name)?.users ?? [];
   const all = [...leftOut.values(), ...relevant.flatMap(refusedResources)].sort((a, b) => a.domain.localeCompare(b.domain, "en"));
   return {
     policy,
