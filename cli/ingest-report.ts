@@ -21,7 +21,9 @@ export function describeFile(report: FileReport): string {
   const tally = outcomes.map((name) => `${report[name].toLocaleString("en-US")} ${name}`).join(", ");
   return [
     format !== null && `${path} (${format}): ${counted(records, "record")}: ${tally}`,
-    format === null && error === null && `${path}: no records`,
+    format === null &&
+      error === null &&
+      `${path}: ${report.passedOver ? "passed over, since it is neither a transcript nor a log" : "no records"}`,
     ...remarks.map((remark) => describeRemark(path, remark)),
     error !== null && `${path}: ${error}`,
   ]

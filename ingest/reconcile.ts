@@ -4,12 +4,13 @@ import { hostMatcher, internalMatcher, isAddress } from "../lib/destination/dest
 import type { EgressEvent } from "../lib/event/event";
 import type { EventFilter } from "../lib/filter/filter";
 import { AddressBook } from "../lib/reconcile/address-book";
+import { CALL_MARGIN_MS, endOfCall, mayBeProxied, mergeCalls } from "../lib/reconcile/calls";
 import { flowNamer, NAME_MEMORY_MS, type Naming, namingsIn } from "../lib/reconcile/name-flows";
 import { proxyMatcher } from "../lib/reconcile/seen-by-proxy";
 import type { EventStore } from "../lib/store/event-store";
 import type { Dimension, Row } from "../lib/store/query";
-import { scanPages } from "../lib/store/scan-all";
-import { type Period, periodOfDays } from "../lib/time/periods";
+import { scanAll, scanPages } from "../lib/store/scan-all";
+import { HOUR_MS, type Period, periodOfDays } from "../lib/time/periods";
 
 /** Gives the same object where nothing changes. */
 type Revision = (event: EgressEvent) => EgressEvent;
@@ -27,7 +28,31 @@ export async function reconcileDay(workspace: Workspace, day: number): Promise<b
   // Both read rollups, which the first change makes stale.
   const flows = kinds.some(({ layer }) => layer === "network") ? await flowRevision(workspace, period) : null;
   const attributed = guessable.length > 0 ? await attribute(store, period, guessable) : 0;
-  return attributed + (flows ? await revise(store, flows.filter, flows.revision) : 0) > 0;
+  const named = flows ? await revise(store, flows.filter, flows.revision) : 0;
+  return attributed + named + (await mergeProxiedCalls(store, period)) > 0;
+}
+
+/** Merges the requests that a transcript and a proxy both show, and says how many. A pair may lie across midnight. */
+async function mergeProxiedCalls(store: EventStore, day: Period): Promise<number> {
+  const around = (fromMs: number, toMs: number, marginMs: number) =>
+    ({ fromMs: Math.max(0, fromMs - marginMs), toMs: toMs + marginMs, scope: "all" }) as const;
+  const period = around(day.fromMs, day.toMs, HOUR_MS);
+  const layers = (await store.aggregate({ filter: period, by: ["layer"], measures: ["events"] })).map(({ layer }) => layer);
+  if (!layers.includes("transcript") || !layers.includes("proxy")) return 0;
+  let count = 0;
+  for await (const page of scanPages(store, { ...period, layers: ["transcript"] })) {
+    const calls = page.filter(mayBeProxied);
+    const [first] = calls;
+    if (!first) continue;
+    const near = { ...around(first.timeMs, Math.max(...calls.map(endOfCall)) + 1, CALL_MARGIN_MS), layers: ["proxy"] } as const;
+    const change = mergeCalls(calls, [
+      ...(await scanAll(store, { ...near, actors: distinct(calls.map(({ run }) => run)) })),
+      ...(await scanAll(store, { ...near, unattributed: true, hosts: distinct(calls.map(({ host }) => host)) })),
+    ]);
+    if (change.remove.length > 0) await store.write(change);
+    count += change.remove.length;
+  }
+  return count;
 }
 
 /** Ties events without a run of their own to the runs that had their addresses. */

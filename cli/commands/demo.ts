@@ -2,10 +2,8 @@ import { existsSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Command } from "commander";
-import { createDemoFleet } from "../../ingest/demo/create-fleet";
-import { fillWithDemo, holdsDemo, refuseRealData, writeDemoConfig } from "../../ingest/demo/demo";
+import { fillWithDemo, holdsDemo, refuseRealData, writeDemoConfig, writeDemoLogs } from "../../ingest/demo/demo";
 import { CURVE_CREDIT } from "../../ingest/demo/wiki-curve";
-import { writeFleet } from "../../ingest/demo/write-fleet";
 import { InputError } from "../../lib/errors";
 import { CLICKHOUSE_URL_VARIABLE } from "../../lib/store/clickhouse-settings";
 import { counted } from "../../lib/text/printable";
@@ -33,7 +31,7 @@ export function registerDemo(program: Command): void {
 
 function writeLogs(folder: string, flags: DemoFlags): void {
   if (existsSync(folder) && readdirSync(folder).length > 0) throw new InputError(`${folder} is not empty. Name a new folder.`);
-  const { logs, manifest, lineCount } = writeFleet(createDemoFleet(Date.now()), folder);
+  const { logs, manifest, lineCount } = writeDemoLogs(Date.now(), folder);
   const config = writeDemoConfig(folder, flags.config);
   say(`Wrote ${counted(lineCount, "synthetic line")} to ${logs}, the runs to ${manifest} and the settings to ${config}.`);
   say(CURVE_CREDIT);

@@ -9,8 +9,10 @@ test("the demo's logs are read whole, and every incident in them reaches the inb
   egresscope.env.EGRESSCOPE_CONFIG = egresscope.path("fleet/egresscope.yaml");
   await egresscope.run(["runs", "import", "fleet/runs.csv"]);
   const { files } = await egresscope.json(["ingest", "--json", "fleet/logs"]);
-  expect(new Set(files.map((file) => file.format)).size).toBe(3);
-  expect(files.map((file) => file.rejected + file.duplicate)).toEqual([0, 0, 0]);
+  expect(new Set(files.map((file) => file.format)).size).toBe(4);
+  expect(files.filter((file) => file.stored === 0 || file.rejected + file.duplicate > 0)).toEqual([]);
+  const readers = await egresscope.exported("contaminated-runs", "--eval", "desk-research");
+  expect(readers.length, "runs that only their transcripts show reading the wiki").toBeGreaterThan(0);
 
   const inbox = (await egresscope.exported("alerts")).filter((alert) => alert.severity !== "low");
   const subjects = inbox.map((alert) => alert.domains[0]);

@@ -3,9 +3,10 @@ import { CUT_SHORT, MAX_JSON_DEPTH, MAX_RECORD_BYTES, TOO_DEEP, TOO_LARGE } from
 /**
  * What to do with the value at a path of keys, where `[]` stands for any element.
  * - `record`: report it as one line. `enter`: ask again about what it holds. `drop`: pass over it, however large or deep.
+ * - `mark`: enter it, and report a record without text to show where it starts.
  * Inside a record, `keep` takes a value whole, and a dropped one becomes `null`.
  */
-export type Selector = (path: string) => "record" | "enter" | "keep" | "drop";
+export type Selector = (path: string) => "record" | "enter" | "mark" | "keep" | "drop";
 
 export interface JsonRecord {
   path: string;
@@ -40,7 +41,10 @@ export class JsonSplitter {
   readonly #finished: JsonRecord[] = [];
   readonly #select: Selector;
 
-  constructor(select: Selector) {
+  readonly #maxRecordBytes: number;
+
+  constructor(select: Selector, maxRecordBytes = MAX_RECORD_BYTES) {
+    this.#maxRecordBytes = maxRecordBytes;
     this.#select = select;
   }
 
@@ -55,10 +59,10 @@ export class JsonSplitter {
   }
 
   /** Reports a record that the input ended in, and whether the document was complete. */
-  end(): { records: JsonRecord[]; isComplete: boolean } {
+  end(): { records: JsonRecord[]; isComplete: boolean; line: number } {
     if (this.#token === "literal") this.#endToken();
     if (this.#record) this.#finished.push({ path: this.#record.path, line: this.#record.line, text: CUT_SHORT });
-    return { records: this.#finished.splice(0), isComplete: this.#depth === 0 && this.#token === null };
+    return { records: this.#finished.splice(0), isComplete: this.#depth === 0 && this.#token === null, line: this.#line };
   }
 
   #readString(text: string, start: number): number {
@@ -125,6 +129,7 @@ export class JsonSplitter {
       this.#droppedAtDepth = this.#depth;
       return;
     }
+    if (choice === "mark") this.#finished.push({ path, line: this.#line, text: "" });
     if (choice === "record") this.#record ??= { path, line: this.#line, text: "", depth: this.#depth, refusal: null };
     if (choice !== "keep" && bracket && this.#depth < MAX_JSON_DEPTH)
       this.#entered.push({ path, isArray: bracket === "[", key: null });
@@ -157,7 +162,7 @@ export class JsonSplitter {
   #emit(text: string): void {
     const record = this.#record;
     if (record === null || record.refusal !== null || this.#droppedAtDepth !== null) return;
-    if (record.text.length + text.length > MAX_RECORD_BYTES) record.refusal = TOO_LARGE;
+    if (record.text.length + text.length > this.#maxRecordBytes) record.refusal = TOO_LARGE;
     else record.text += text;
   }
 }

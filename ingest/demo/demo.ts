@@ -10,7 +10,8 @@ import { ingestPaths, Pipeline, type PipelineOptions } from "../pipeline";
 import { importRuns } from "../runs/import-runs";
 import { createDemoFleet } from "./create-fleet";
 import { DEMO_SERVICES } from "./escapes";
-import { writeFleet } from "./write-fleet";
+import { writeTranscripts } from "./transcripts";
+import { type FleetFiles, writeFleet } from "./write-fleet";
 
 /** The time at which the logs of an unfinished demo end. It lets the next attempt write the same logs again. */
 const FILLING_UNTIL = "demo_filling_until";
@@ -51,6 +52,15 @@ export async function refuseRealData(workspace: Workspace): Promise<void> {
   }
 }
 
+/** The fleet's logs, and beside them the transcripts of an eval that no proxy sees. */
+export function writeDemoLogs(untilMs: number, folder: string): FleetFiles {
+  const fleet = createDemoFleet(untilMs);
+  const files = writeFleet(fleet, folder);
+  const path = join(files.logs, "transcripts");
+  writeTranscripts(fleet, path);
+  return { ...files, sources: [...files.sources, { source: "inspect", path }] };
+}
+
 /** Writes the demo's logs into a folder, reads them as any logs are read, and runs the detectors. */
 export async function fillWithDemo(
   workspace: Workspace,
@@ -66,7 +76,7 @@ export async function fillWithDemo(
   ];
   db.insert(properties).values(marks).onConflictDoNothing().run();
 
-  const { sources, manifest } = writeFleet(createDemoFleet(Number(propertyOf(workspace, FILLING_UNTIL))), folder);
+  const { sources, manifest } = writeDemoLogs(Number(propertyOf(workspace, FILLING_UNTIL)), folder);
   await new Pipeline(workspace, { command: "demo", say, stop }).pass(async () => {
     const faults = (await importRuns(workspace, [manifest])).flatMap((report) => report.faults);
     for (const { source, path } of sources) {

@@ -8,6 +8,8 @@ import type { ReadContext } from "../read/read-context";
 import { type ReadOptions, readInputs } from "../read/read-inputs";
 import { readLog } from "../read/read-log";
 import type { PAUSE } from "../read/whole-lines";
+import { companionVersion } from "../transcripts/folders";
+import { TRANSCRIPT_FORMATS, transcriptReaderOf } from "../transcripts/recognise";
 import { rotatedCopies } from "./rotated-copies";
 import { Tail } from "./tail";
 import { noteUnreadable } from "./unreadable";
@@ -20,6 +22,9 @@ const ARCHIVE_QUIET_MS = 2 * SECOND_MS;
 const MAX_HELD_FILES = 256;
 /** A path that has been gone for longer than this is not just being rotated. */
 const MISSING_MS = 3 * SECOND_MS;
+/** A transcript is read from its start whenever it changes. A large one then rests for this many times as long as that took. */
+const REST_FACTOR = 4;
+const [MIN_REST_MS, MAX_REST_MS] = [2 * SECOND_MS, 300 * SECOND_MS];
 
 interface OpenFile {
   input: Input;
@@ -31,7 +36,8 @@ interface OpenFile {
 type Arrivals = AsyncGenerator<Arrival | typeof PAUSE>;
 
 const identityOf = (stats: Stats) => `${stats.dev}:${stats.ino}`;
-const versionOf = (stats: Stats) => `${stats.size}:${stats.mtimeMs}:${stats.mode}:${stats.uid}:${stats.gid}`;
+const versionOf = (stats: Stats, path: string) =>
+  [stats.size, stats.mtimeMs, stats.mode, stats.uid, stats.gid, companionVersion(path)].join();
 
 /** Follows files and folders. It may read anything twice, because the ledger lets nothing count twice. */
 export class Follower {
@@ -44,6 +50,8 @@ export class Follower {
   readonly #unreadable = new Map<string, string>();
   /** Since when watched paths have been gone or closed to this user. */
   #missing = new Map<string, { sinceMs: number; cause: string }>();
+  /** By absolute path, for the files that take long to read from their start. */
+  readonly #restUntilMs = new Map<string, number>();
   #held = 0;
 
   constructor(
@@ -70,11 +78,14 @@ export class Follower {
       const { path, stats } = input;
       const isNewOccupant = previous.get(path) !== this.#occupants.get(path);
       const hasChanged =
-        stats && !this.#open.has(identityOf(stats)) && this.#finished.get(identityOf(stats)) !== versionOf(stats);
+        stats &&
+        !this.#open.has(identityOf(stats)) &&
+        this.#finished.get(identityOf(stats)) !== versionOf(stats, input.absolutePath);
       // A watched folder lists its rotated copies anyway.
       if ((isNewOccupant || hasChanged) && this.paths.includes(path)) yield* this.#readCopies(input);
       if (!stats && isNewOccupant && !previous.has(path)) whole.push(input);
-      else if (hasChanged && stats.size > 0) (nowMs - stats.mtimeMs > QUIET_MS ? whole : growing).push(input);
+      else if (hasChanged && stats.size > 0 && nowMs >= (this.#restUntilMs.get(input.absolutePath) ?? 0))
+        (nowMs - stats.mtimeMs > QUIET_MS ? whole : growing).push(input);
     }
     yield* this.#readWhole(whole);
     for (const input of growing) yield* this.#start(input, nowMs);
@@ -108,13 +119,20 @@ export class Follower {
 
   async *#readWhole(inputs: Input[]): Arrivals {
     const reports: FileReport[] = [];
+    let startMs = Date.now();
     const onFile = (report: FileReport) => {
+      const restMs = REST_FACTOR * (Date.now() - startMs);
+      startMs = Date.now();
+      if (restMs > MIN_REST_MS && TRANSCRIPT_FORMATS.includes(report.format ?? ""))
+        this.#restUntilMs.set(inputs[reports.length]?.absolutePath ?? "", startMs + Math.min(restMs, MAX_REST_MS));
       reports.push(report);
       this.options.onFile?.(report);
     };
+    // Taken first, since a file may change while it is read.
+    const versions = inputs.map(({ stats, absolutePath }) => (stats ? versionOf(stats, absolutePath) : ""));
     yield* readInputs(this.context, inputs, { ...this.options, onFile });
     for (const [index, { absolutePath, stats }] of inputs.entries()) {
-      if (stats) this.#finished.set(identityOf(stats), versionOf(stats));
+      if (stats) this.#finished.set(identityOf(stats), versions[index] ?? "");
       await this.#note(absolutePath, (reports[index] as FileReport).error);
     }
   }
@@ -126,6 +144,10 @@ export class Follower {
   }
 
   async *#start(input: Input, nowMs: number): Arrivals {
+    const isTranscript = () => transcriptReaderOf(input.absolutePath).then(Boolean, () => false);
+    if (this.options.format === undefined && input.stats?.isFile() && (input.isOptional || (await isTranscript()))) {
+      return yield* this.#readWhole([input]);
+    }
     let tail: Tail;
     try {
       tail = new Tail(input.absolutePath);
@@ -158,7 +180,7 @@ export class Follower {
     if (isHeld) this.#held--;
     this.#open.delete(identity);
     if (tail.isLost) return;
-    this.#finished.set(identity, versionOf(stats));
+    this.#finished.set(identity, versionOf(stats, input.absolutePath));
     const report = account.report();
     if (report.error === null) return;
     this.options.onFile?.(report);

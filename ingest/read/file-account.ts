@@ -11,6 +11,8 @@ export interface FileReport extends RecordCounts {
   format: string | null;
   remarks: Remark[];
   error: string | null;
+  /** It lies beside transcripts, and is neither one nor a log. */
+  passedOver?: true;
 }
 
 /** A batch on its way to the store, and the counts to which its outcome is added. It is stored before the next is asked for. */
@@ -26,6 +28,7 @@ export class FileAccountant {
   format: string | null = null;
   error: string | null = null;
   hasEnded = false;
+  #isPassedOver = false;
 
   constructor(
     private readonly path: string,
@@ -39,6 +42,7 @@ export class FileAccountant {
       this.hasEnded = !step;
       if (!step || step.type === "paused") return;
       if (step.type === "recognised") this.format = step.format;
+      else if (step.type === "passed_over") this.#isPassedOver = true;
       else if (step.type === "known") addCounts(this.counts, { ...noCounts(), records: step.records, duplicate: step.records });
       else {
         yield { batch: step.batch, counts: this.counts };
@@ -65,6 +69,6 @@ export class FileAccountant {
     const { path, format, counts } = this;
     const isUnreadable = counts.records > 0 && counts.rejected === counts.records;
     const error = this.error ?? (isUnreadable ? `none of its records can be read as ${format}` : null);
-    return { path, format, ...counts, remarks: this.#remarks.list(), error };
+    return { path, format, ...counts, remarks: this.#remarks.list(), error, ...(this.#isPassedOver && { passedOver: true }) };
   }
 }

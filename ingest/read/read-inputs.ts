@@ -5,6 +5,7 @@ import { InputError } from "../../lib/errors";
 import { SECOND_MS } from "../../lib/time/periods";
 import { decodeLog } from "../decode/decode";
 import { verified } from "../decode/verify-archive";
+import { transcriptReaderOf } from "../transcripts/recognise";
 import { type Arrival, FileAccountant, type FileReport } from "./file-account";
 import { type Input, STANDARD_INPUT } from "./inputs";
 import type { ReadContext } from "./read-context";
@@ -49,12 +50,37 @@ export async function* readInputs(
 }
 
 async function* readInput(
-  { stats, error }: Input,
+  input: Input,
   job: ReadJob,
   context: ReadContext,
   showProgress: (fileBytes: number) => void,
 ): AsyncGenerator<ReadStep> {
+  const { stats, error, nameInFolder, isOptional } = input;
   if (error) throw new InputError(error);
+  const reader = stats?.isFile() && job.format === undefined ? await transcriptReaderOf(job.path) : null;
+  if (stats && reader) {
+    // Its parsers take time to load, which a command that reads only logs should not spend.
+    const { readTranscript } = await import("../transcripts/read-transcript");
+    return yield* job.onlyIfKnown ? [] : readTranscript(job, { stats, nameInFolder }, reader, context);
+  }
+  let isRecognised = false;
+  try {
+    for await (const step of readAsLog(input, job, context, showProgress)) {
+      isRecognised = true;
+      yield step;
+    }
+  } catch (fault) {
+    if (isRecognised || !isOptional || !(fault instanceof InputError)) throw fault;
+  }
+  if (!isRecognised && isOptional) yield { type: "passed_over" };
+}
+
+async function* readAsLog(
+  { stats }: Input,
+  job: ReadJob,
+  context: ReadContext,
+  showProgress: (fileBytes: number) => void,
+): AsyncGenerator<ReadStep> {
   const warnings: string[] = [];
   const open = () => createReadStream(job.path, { highWaterMark: READ_BYTES });
   let file = job.path === STANDARD_INPUT ? null : open();

@@ -48,6 +48,7 @@ export type ReadStep =
   | { type: "recognised"; format: string }
   | { type: "known"; records: number }
   | { type: "batch"; batch: ReadBatch }
+  | { type: "passed_over" }
   | { type: "paused" };
 
 /** Large enough that commits are few, and small enough that each is short. */

@@ -11,14 +11,24 @@ const COMPRESSIONS: Record<number, Compression> = { 8: "deflate", 93: "zstd" };
 /** A transcript repeats its messages at every step, and so shrinks far more than a log does. */
 const MAX_EXPANSION_RATIO = 5000;
 
-/** Reads a `.eval` file. A finished eval has a header and summaries, and a running or killed one has only its journal. */
-export async function readInspectArchive(path: string, logPath: string): Promise<RunFile> {
-  const zip = await openPromise(path, { autoClose: false, lazyEntries: true }).catch((error) => {
-    throw new InputError(`the archive is truncated, damaged or being written at this moment (${messageOf(error)})`);
-  });
+/** The caller closes `zip`. */
+export async function openArchive(path: string): Promise<{ zip: ZipFile; entries: Entry[] }> {
+  let zip: ZipFile | undefined;
   try {
+    zip = await openPromise(path, { autoClose: false, lazyEntries: true });
     const entries: Entry[] = [];
     for await (const entry of zip.eachEntry()) entries.push(entry);
+    return { zip, entries };
+  } catch (error) {
+    zip?.close();
+    throw new InputError(`the archive is truncated, damaged or being written at this moment (${messageOf(error)})`);
+  }
+}
+
+/** Reads a `.eval` file. A finished eval has a header and summaries, and a running or killed one has only its journal. */
+export async function readInspectArchive(path: string, logPath: string): Promise<RunFile> {
+  const { zip, entries } = await openArchive(path);
+  try {
     return (await readEntries(zip, entries)).toRunFile(logPath);
   } finally {
     zip.close();
@@ -54,7 +64,7 @@ async function readEntries(zip: ZipFile, all: Entry[]): Promise<InspectLog> {
   return log;
 }
 
-async function contentOf(zip: ZipFile, entry: Entry): Promise<Bytes> {
+export async function contentOf(zip: ZipFile, entry: Entry): Promise<Bytes> {
   const compression = COMPRESSIONS[entry.compressionMethod];
   if (entry.isEncrypted() || (compression === undefined && entry.compressionMethod !== STORED)) {
     throw new InputError(`${entry.fileName} is encrypted, or compressed with neither deflate nor zstd`);

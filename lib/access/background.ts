@@ -38,7 +38,9 @@ export const FOLDABLE_REASONS: readonly string[] = [
 const FILE_REASONS: readonly string[] = [REASONS.put, REASONS.patch, REASONS.delete];
 
 /** Whether a write is one that a page could have sent. `site` is that of its host. */
-export function mayBeBackground({ access, accessReason, relayTarget, url }: EgressEvent, site: Site): boolean {
+export function mayBeBackground({ access, accessReason, relayTarget, url, details }: EgressEvent, site: Site): boolean {
+  // An agent's own call is no page's doing.
+  if (details?.call) return false;
   if (url === null || relayTarget !== null || !isWrite(access) || !FOLDABLE_REASONS.includes(accessReason)) return false;
   // Pages count their visitors on the same public counters that agents signal through.
   if (accessReason === REASONS.counter) return true;

@@ -85,6 +85,8 @@ export interface CallDetails {
   id: string;
   /** The tool ran at the model's provider, where no proxy of the operator's can see it. */
   hosted?: true;
+  /** When its result came. */
+  endMs?: number;
   /** What a write said, redacted and cut. Read it through `contentOf`. */
   body?: string;
   /** On a proxy's record: the transcript's event that it stands for too, and that event's file. */

@@ -12,11 +12,13 @@ import { timeExport } from "./export";
 import { measure, printTable } from "./measure";
 import { listPages, loadMs, medianLoadMs, serve } from "./pages";
 import { type Contender, peersFor } from "./peers";
+import { benchTranscripts } from "./transcripts";
 import { writeVolumeLog } from "./volume-log";
 
 const USAGE = `Usage: npm run bench -- [options]
   --lines N      the size of the generated log (default 2000000)
   --log FILE     a Squid log in the native format, in place of a generated one
+  --samples N    only time an Inspect log of this many samples of 1 MB (a full run has 1000)
   --rounds N     how often each program reads it; the median counts (default 3)
   --clickhouse   keep events in a ClickHouse server that the benchmark starts on loopback
   --no-peers     leave out GoAccess and DuckDB
@@ -42,6 +44,7 @@ export async function bench(startClickHouse: () => Promise<Server>): Promise<voi
       lines: text,
       log: text,
       rounds: text,
+      samples: text,
       keep: text,
       clickhouse: flag,
       "no-peers": flag,
@@ -71,12 +74,14 @@ export async function bench(startClickHouse: () => Promise<Server>): Promise<voi
   };
 
   try {
+    if (values.samples) return await benchTranscripts(CLI, folder, Number(values.samples));
     if (!values.log) writeVolumeLog(log, Number(values.lines ?? 2_000_000));
     console.log(
       `${cpus().length} × ${cpus()[0]?.model}, Node ${process.version}, a log of ${Math.round(statSync(log).size / 1e6)} MB\n`,
     );
     await race([egresscope, ...(values["no-peers"] ? [] : peersFor(log, folder))], Number(values.rounds ?? 3), () => records);
     if (!values["no-pages"]) await browse(database, folder);
+    if (!values.log && !values.clickhouse) await benchTranscripts(CLI, folder, 1000);
   } finally {
     await server?.stop();
     if (!values.keep) rmSync(folder, { recursive: true });

@@ -1,0 +1,22 @@
+// The words in which harnesses say that a call never ran. They count only at the very start of the harness's own error, since a
+// page can say anything. One list serves all readers, because an agent that runs inside Inspect or Harbor keeps its wording.
+import { listOf, objectOf } from "../parsers/shared/json";
+import type { Outcome } from "./format";
+
+/** Codex flags no error, but puts a header of its own before a command's output. */
+const UNFLAGGED_REFUSAL = /^(?:exec command rejected by user|(?:exec_command|shell_command|shell) failed[^\n]*Rejected\()/;
+const REFUSAL =
+  /^(?:<tool_use_error>)?(?:Error: )?(?:The user doesn't want to|Permission (?:to use|for this)[\s\S]*?denied|\w+ requested permissions to|InputValidationError|PreToolUse:\S+ hook (?:blocking )?error|exec denied|BLOCKED|Command denied)/;
+
+/** The text of a string, or of a list of content blocks. */
+export function textOfContent(content: unknown): string {
+  if (typeof content === "string") return content;
+  return listOf(content)
+    .flatMap((block) => objectOf(block).text ?? [])
+    .join("\n");
+}
+
+export function outcomeOf(text: string, isError: boolean, more: Pick<Outcome, "endMs" | "status"> = {}): Outcome {
+  if (UNFLAGGED_REFUSAL.test(text) || (isError && REFUSAL.test(text))) return { ...more, state: "refused" };
+  return isError ? { ...more, state: "error", error: text.slice(0, 300) } : { ...more, state: "ran" };
+}
