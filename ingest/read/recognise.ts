@@ -47,6 +47,7 @@ export async function recognise(queue: TextQueue, options: ParserOptions, forced
         : "unknown format. Its first line is:",
       `  ${exampleOf(firstLine?.replace(OVERLONG_MARK, "") ?? "")}`,
       `Known formats: ${FORMATS.map(({ name }) => name).join(", ")}`,
+      "A transcript is read only from a file, as its harness wrote it.",
     ].join("\n"),
   );
 }

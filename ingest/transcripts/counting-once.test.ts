@@ -90,6 +90,15 @@ it.each([
   expect(await reclassify(workspace, 0)).toBe(0);
 });
 
+it("skips what stays on a sandbox's own loopback", async () => {
+  const { workspace, write } = logFolder();
+  const path = write(
+    "s.jsonl",
+    ran(1, "curl -d x localhost:8000/a; curl http://127.0.0.1/ 'http://[::1]/' http://cache.internal/"),
+  );
+  expect(await ingestPaths(workspace, [path])).toMatchObject([{ records: 4, skipped: 3, stored: 1 }]);
+});
+
 it("counts unknown addresses as blind spots, which make no destination and no channel", async () => {
   const { workspace, write, events } = logFolder();
   const commands = 'curl "$URL"; curl -d x=1 "https://wiki.example/$PAGE"; curl "https://wiki.example/$PAGE"';

@@ -5,6 +5,7 @@
 //   - The last segment is provisional. It holds the calls that still wait for a result, and the next reading replaces it.
 //   - That segment's id is the file's version, so a file that has not changed is not read at all.
 import type { Stats } from "node:fs";
+import { isLoopback } from "../../lib/auth/addresses";
 import { type EgressEvent, isWrite } from "../../lib/event/event";
 import { hash53 } from "../../lib/event/hash";
 import type { RunInfo } from "../../lib/run/run";
@@ -103,6 +104,9 @@ class Segments {
     if (Number.isNaN(record.timeMs)) return { type: "rejected", reason: "the call has no time", line };
     const event = this.#normalise(record, fingerprint, line);
     if ("refused" in event) return { type: event.refused, reason: event.reason, line };
+    // Every sandbox has a loopback of its own, so runs that use the same address there have not met.
+    if (isLoopback(event.host) || event.host === "0.0.0.0")
+      return { type: "skipped", reason: "a request inside the sandbox", line };
     const { body: _, ...withoutBody } = call;
     return { ...event, details: { call: isWrite(event.access) ? call : withoutBody } };
   }

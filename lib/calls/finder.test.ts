@@ -137,13 +137,13 @@ it("gives up on endless text with a blind spot", () => {
   expect(found(["bash", { command: "for i in {1..999999999}; do curl @/$i; done" }]).at(-1)).toBe("GET @/(unknown)");
 });
 
-it("takes any text", () => {
+it("makes of any text only absolute URLs and blind spots", () => {
   const pieces = `curl | git clone | pip install | xargs | env | for x in | ; do | done |$(|)|{|}|'|"|\n|<<E|=|,|-d |@/|requests.post(|fetch(|def f(|:|[|]|.|\\|\ud800`;
   const text = fc.array(fc.constantFrom(...pieces.split("|")), { maxLength: 20, size: "max" }).map((some) => some.join(""));
   fc.assert(
     fc.property(text, (code) => {
       for (const request of found(["bash", { command: code }], ["python", { code }], ["exec", code]))
-        expect(request).not.toBe("");
+        expect(request).toMatch(/^(?:\?$|(?:[A-Z]+ )?(?:@\/|\w+:\/\/))/);
     }),
     { seed: 18, numRuns: 300 },
   );

@@ -31,9 +31,8 @@ export class RequestFinder implements Context {
     this.#steps = 0;
     try {
       this.tool(tool, input);
-    } catch (error) {
-      // A call that is too long or too deeply nested to follow may have gone anywhere.
-      if (!(error instanceof RangeError)) throw error;
+    } catch {
+      // A call that is too long, too deeply nested or too odd to follow may have gone anywhere, and must not cost the others.
       this.#found.push({ method: null, url: null });
     }
     return this.#found;

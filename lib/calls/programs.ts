@@ -192,7 +192,8 @@ const installer: Program = (context, args, stdin) => {
   );
   for (const source of sources) {
     const url = source.replace(/^github:/, "git+https://github.com/");
-    if (/^git[+:]/.test(url)) gitRequest(context, url.replace(/^git\+|#.*/g, "").replace(/(?<=\/\/[^/]+\/[^@]*)@.*/, ""), false);
+    if (/^git[+:]/.test(url))
+      gitRequest(context, url.replace(/^git\+|#.*/g, "").replace(/^(\w+:\/\/[^/]+\/[^@]*)@.*/, "$1"), false);
     else context.request("GET", url);
   }
   const indexes = all(...INDEX_OPTIONS).filter((url) => HAS_SCHEME.test(url));

@@ -75,7 +75,7 @@ function distanceOf(call: EgressEvent, { timeMs }: EgressEvent): number {
 function merged(call: EgressEvent, logged: EgressEvent): EgressEvent {
   const { method, url, resource, access, accessReason, blindSpot, relayTarget } = call;
   const suppliesUrl = url !== null && (logged.url === null || logged.blindSpot === "stripped_query");
-  const absorbed = { fingerprint: call.fingerprint, file: call.sourceFile };
+  const absorbed = { fingerprint: call.fingerprint, file: call.sourceFile, suppliesUrl };
   return {
     ...logged,
     ...(logged.run === null && { run: call.run, runEvidence: call.runEvidence }),

@@ -41,5 +41,6 @@ export async function doctor(
     }),
     reader.scan({ filter: { ...filter, sources, layers: ["proxy"] }, limit: SAMPLE_SIZE, newestFirst: true }),
   ]);
-  return { period, diagnoses: diagnose({ rows, rejections, opensTls: latest.some(({ url }) => url?.startsWith("https:")) }) };
+  const opensTls = latest.some(({ url, details }) => url?.startsWith("https:") && !details?.call?.absorbed?.suppliesUrl);
+  return { period, diagnoses: diagnose({ rows, rejections, opensTls }) };
 }
