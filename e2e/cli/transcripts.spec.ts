@@ -13,7 +13,7 @@ function call(sessionId: string, minute: number, command: string): string {
 test("serve follows a folder of transcripts with no flags, and raises the channel between two runs", async ({ egresscope }) => {
   egresscope.write("logs/writer.jsonl", call("writer", 0, `curl -d 'text=it+is+42' ${WIKI}`));
   const reader = egresscope.write("logs/reader.jsonl", call("reader", 5, "curl https://docs.example/"));
-  const { url } = await egresscope.serve("logs");
+  const { url } = await egresscope.serve(["logs"]);
   const exported = async (kind: string) => (await fetch(`${url}/api/export/${kind}?format=json`)).json();
   await expect.poll(async () => (await exported("events")).length).toBe(2);
 
