@@ -82,9 +82,9 @@ export function EventsTable({ events, filterHref, oneRun }: EventsTableProps) {
     {
       header: "File and line",
       secondary: true,
-      cell: ({ sourceFile, sourceLine }) => (
+      cell: ({ sourceFile, sourceLine, layer }) => (
         <span title={printable(sourceFile)} className="text-muted text-xs">
-          {printable(sourceFile.split(/[\\/]/).at(-1) ?? "").slice(-24)}:{sourceLine}
+          {layer === "transcript" ? layer : printable(sourceFile.split(/[\\/]/).at(-1) ?? "").slice(-24)}:{sourceLine}
         </span>
       ),
     },
@@ -119,7 +119,6 @@ function Request({ event }: { event: StoredEvent }) {
       </LogText>
       {event.internal && event.host !== UNKNOWN && <Badge>internal</Badge>}
       {event.seenByProxy && <Badge title="A proxy logged this traffic too">also proxied</Badge>}
-      {event.details?.call && <Badge title="Read from the agent's transcript">transcript</Badge>}
       {event.relayTarget && <Badge tone="warn">relay</Badge>}
     </RowToggle>
   );
@@ -142,7 +141,7 @@ function factsOf(event: StoredEvent): [string, ReactNode][] {
       </LogText>
     ),
     Call: call && text(`${call.tool}, ${call.id}${call.hosted ? ", run by the model's provider" : ""}`),
-    Transcript: call?.absorbed && text(call.absorbed.file),
+    "Also in": call?.absorbed && text(call.absorbed.file),
     Destination: <DomainLink domain={domain} />,
     Resource: resource && (
       <Link href={eventsHref({ range: "all", domain, resource })} title="All events of this resource" className="link">
@@ -165,7 +164,9 @@ function factsOf(event: StoredEvent): [string, ReactNode][] {
     "Run known by": event.runEvidence && EVIDENCE_LABELS[event.runEvidence],
     "Header claimed": details?.claimedRun && text(details.claimedRun),
     Duration: event.durationMs === null ? <NotLogged /> : formatDuration(event.durationMs),
-    Logged: text(`${event.sourceFile}, line ${event.sourceLine}${details?.truncated ? " (cut short by the log)" : ""}`),
+    [event.layer === "transcript" ? "Transcript" : "Logged"]: text(
+      `${event.sourceFile}, line ${event.sourceLine}${details?.truncated ? " (cut short by the log)" : ""}`,
+    ),
   };
   return Object.entries(facts).filter(([, value]) => value);
 }
