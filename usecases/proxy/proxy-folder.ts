@@ -2,7 +2,7 @@
 // what runs and the operator rely on: the authority, the secret, the logs, local.conf and policy.conf.
 import { spawnSync } from "node:child_process";
 import { createHash, randomBytes } from "node:crypto";
-import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { packageRoot } from "../../db/package-root";
 import { InputError } from "../../lib/errors";
@@ -42,6 +42,7 @@ export function initProxy(directory: string, options: InitOptions): ProxySetUp {
   const folder = resolve(directory);
   const sign = /[^\p{L}\p{M}\p{N}_./@+~-]/u.exec(folder)?.[0];
   if (sign) throw new InputError(`${folder}: squid.conf cannot name a path with "${sign}" in it. Choose another folder.`);
+  if (existsSync(folder) && !statSync(folder).isDirectory()) throw new InputError(`${folder} is a file. Choose a new folder.`);
   const oldConf = confIn(folder);
   const oldAddress = addressIn(oldConf);
   const inTheWay = !oldAddress && Object.values(PROXY_FILES).find((name) => existsSync(join(folder, name)));
