@@ -104,6 +104,8 @@ onEachSquid(() => {
     await operator.asRun("trusting", `curl -sSf ${operator.https("/")}`);
     await operator.asRun("wary", `! curl -s --cacert ${operator.origin.certificateFile} ${operator.https("/")}`);
     await expect.poll(() => operator.read("proxy/logs/egress.log")).toContain("user=wary");
+    await operator.run("proxy/squid -k rotate");
+    await expect.poll(() => operator.read("proxy/logs/egress.log.0")).toContain("user=wary");
     await egresscope.run(["ingest", "proxy/logs"]);
     const { stdout } = await egresscope.run(["doctor"]);
     expect(stdout).toContain("Are URLs visible? Yes.");

@@ -31,7 +31,7 @@ async function startStockSquid(egresscope: Egresscope, operator: Operator, progr
     pinger_enable off
     shutdown_lifetime 0 seconds\n`;
   egresscope.write("etc/squid.conf", moved(operator.confinement() + besideTheSystemsSquid + stock));
-  egresscope.write("etc/conf.d/egresscope.conf", `${moved(pasted)}\n`);
+  egresscope.write("etc/conf.d/pasted.conf", `${moved(pasted)}\n`);
   const squid = `${program} -n test${randomUUID().slice(0, 8)} -f etc/squid.conf`;
   await operator.run(`${squid} -k parse`);
   operator.startSquid(squid);
@@ -57,7 +57,7 @@ for (const [name, program] of Object.entries({ ...PROGRAMS, "Squid without OpenS
       egresscope.write("etc/secret", "a random line\n");
       egresscope.write("etc/check-run", snippet("sha256sum"));
       const policy = await egresscope.run(["policy", "export", "--policy", "-"], { input: "default:\n  read: anywhere\n" });
-      egresscope.write("etc/policy.conf", policy.stdout);
+      egresscope.write("etc/egresscope.conf", policy.stdout);
       const passwords = snippet("auth_param");
       await startStockSquid(egresscope, operator, program, `${snippet("strip_query_terms")}\n${passwords}`);
 

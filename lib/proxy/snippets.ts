@@ -36,5 +36,6 @@ secret=$(cat "$1") && [ -n "$secret" ] || exit 1
 while read -r run password; do
   if [ "$(printf '%s:%s' "$run" "$secret" | sha256sum)" = "$password  -" ]; then echo OK; else echo ERR; fi
 done`,
+  includePolicy: "include /etc/squid/egresscope.conf",
   ownProxy: "network:\n  proxies: [10.0.0.2]",
 } as const;

@@ -53,6 +53,7 @@ ssl_bump bump all
 
 ${squidLogging(`${path("logs")}/egress.log`, { opensTls: true })}
 cache_log ${path("logs")}/cache.log
+logfile_rotate 10
 pid_filename ${path("logs")}/squid.pid
 coredump_dir none
 netdb_filename none

@@ -15,10 +15,11 @@ const blocksOf = (page) => [...readFileSync(page, "utf8").matchAll(/^```\w*\n(.*
 
 describe("snippets", () => {
   test("the manual offers the same texts as the pages", () => {
-    const { startProxy, enterRun, logging, wholeQueries, passwords, checkRun, serveLogs, serveTranscripts } = SNIPPETS;
+    const { startProxy, enterRun, logging, wholeQueries, passwords, checkRun, includePolicy, serveLogs, serveTranscripts } =
+      SNIPPETS;
     expect(blocksOf("README.md")).toEqual(expect.arrayContaining([serveTranscripts, startProxy, enterRun, serveLogs]));
     expect(blocksOf("docs/proxy.md")).toEqual(
-      expect.arrayContaining([startProxy, enterRun, logging, wholeQueries, passwords, checkRun]),
+      expect.arrayContaining([startProxy, enterRun, logging, wholeQueries, passwords, checkRun, includePolicy]),
     );
     for (const { setting } of Object.values(BLIND_SPOT_ADVICE)) expect(Object.values(SNIPPETS)).toContain(setting);
   });

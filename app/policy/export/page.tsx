@@ -10,6 +10,7 @@ import { LogText } from "../../../components/ui/log-text";
 import { Notice } from "../../../components/ui/notice";
 import { LIST_LIMITS } from "../../../lib/policy/export/domain-list";
 import { SQUID_LIMITS } from "../../../lib/policy/export/squid";
+import { SNIPPETS } from "../../../lib/proxy/snippets";
 import { exportHref } from "../../../lib/view/routes";
 import { squidWarnings } from "../../../usecases/policy/export";
 import { findPolicy } from "../../../usecases/policy/versions";
@@ -18,12 +19,6 @@ import { getWorkspace } from "../../workspace";
 import { isReviewer } from "../controls";
 
 export const metadata: Metadata = { title: "Export the policy" };
-
-const SQUID_STEPS = `# In squid.conf, after your deny rules:
-include /etc/squid/egresscope.conf
-
-# After each export:
-squid -k parse && squid -k reconfigure`;
 
 export default storePage(async function ExportPolicyPage() {
   const workspace = await getWorkspace();
@@ -60,7 +55,11 @@ function SquidCard({ warnings }: { warnings: string[] }) {
             <LogText>{warning}</LogText>
           </Notice>
         ))}
-        <CodeBlock>{SQUID_STEPS}</CodeBlock>
+        <p className="text-muted">
+          For a proxy from <code>proxy init</code>, save them as <code>policy.conf</code> in its folder. In your own Squid,
+          include them after your deny rules. Reconfigure Squid after each export.
+        </p>
+        <CodeBlock>{SNIPPETS.includePolicy}</CodeBlock>
         <Limits limits={SQUID_LIMITS} />
       </div>
     </Card>
