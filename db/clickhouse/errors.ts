@@ -6,8 +6,8 @@ import { StoreUnavailableError } from "../../lib/store/event-store";
 // ClickHouse's error codes, which are the same in old and current versions.
 const SHARD_UNREACHABLE = new Set([3, 32, 33, 95, 96, 198, 203, 209, 210, 279, 297, 519, 1000]);
 /** Out of time, memory, disk or slots, or going down or coming up. */
-const NOT_NOW = new Set([57, 82, 159, 173, 201, 202, 218, 236, 241, 242, 243, 252, 394, 439, 473, 745]);
-const MISSING_TABLE = new Set([60, 81]);
+const NOT_NOW = new Set([57, 82, 159, 173, 201, 202, 236, 241, 242, 243, 252, 394, 439, 473, 745]);
+const MISSING_TABLE = new Set([60, 81, 218]);
 const NOT_ALLOWED = new Set([164, 192, 193, 194, 195, 291, 452, 497, 516]);
 
 const LONGEST_DETAIL = 300;

@@ -1,4 +1,5 @@
 import { InputError } from "../../lib/errors";
+import { StoreUnavailableError } from "../../lib/store/event-store";
 import type { Connection } from "./connection";
 import { markChanged, readDays } from "./days";
 import { MissingTableError } from "./errors";
@@ -23,8 +24,21 @@ const SCHEMA_ROW_STEP = 2 ** 43;
 /** The first version of ClickHouse that is sure to have the settings for syncing. */
 const SYNCS_SINCE = 21;
 
+const MOST_ATTEMPTS = 10;
+
 /** Creates or upgrades the tables, and refuses those that this version or these settings do not fit. */
 export async function prepareSchema(connection: Connection): Promise<void> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await prepareOnce(connection);
+    } catch (error) {
+      // An old server cannot list its tables while another process's upgrade drops one.
+      if (!(error instanceof MissingTableError) || attempt === MOST_ATTEMPTS) throw error;
+    }
+  }
+}
+
+async function prepareOnce(connection: Connection): Promise<void> {
   const { database, cluster, server } = connection.target;
   const place = `The database ${database} at ${server.origin}`;
   const sql = `SELECT name FROM system.tables WHERE database = ${literal(database)}`;
@@ -48,7 +62,7 @@ export async function prepareSchema(connection: Connection): Promise<void> {
     await migrate(connection, schema);
     await Promise.all(connection.shards.map((shard) => syncInserts(connection, shard)));
   } else if (schema.version < MIGRATIONS.length) {
-    throw new MissingTableError(`${place} waits to be set up or upgraded by a host that has clickhouse.shards.`);
+    throw new StoreUnavailableError(`${place} waits to be set up or upgraded by a host that has clickhouse.shards.`);
   }
 }
 

@@ -31,6 +31,7 @@ const TOTALS = {
   "closed.example": { runs: 3, writes: 2, contaminated: 2, last_active: "2026-03-10T10:11:00.000Z" },
   "board.example": { runs: 5, writes: 2, contaminated: 4, last_active: "2026-03-06T10:00:00.000Z" },
   "drop.example": { runs: 5, writes: 1, contaminated: 4, last_active: "2026-03-11T05:00:00.000Z" },
+  "gone.example": { contaminated: null },
 };
 
 function decisionsIn(path: string) {
