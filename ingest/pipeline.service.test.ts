@@ -7,6 +7,7 @@ import { adoptSettings } from "../usecases/settings/settings";
 import { Pipeline } from "./pipeline";
 import { previewReprocess } from "./preview";
 import { egressLine, logFolder, START_MS, squidLine, squidLines } from "./testing/logs";
+import { claudeCall, claudeResult, jsonLines } from "./transcripts/testing/fixtures";
 
 const { newSettings } = clickHouseForTests(1);
 const quiet = { command: "test", say() {} };
@@ -64,4 +65,24 @@ test("on ClickHouse, twin logs, equal lines of two runs and a corrected zone eac
   expect(await column("generic", "timeMs")).toEqual([START_MS]);
   expect(await column("squid", "bytesSent")).toHaveLength(2);
   expect(await workspace.store.remarks(["warning"])).toEqual([]);
+});
+
+test("on ClickHouse, a growing transcript counts once with the proxy's log", async () => {
+  const { write, open } = setUp();
+  const workspace = await open();
+  const ingest = (name: string, text: string) => new Pipeline(workspace, quiet).ingest([write(name, text)], {});
+  const calls = jsonLines(
+    claudeCall("run-1", 1, "Bash", { command: "curl http://docs.example/page/1" }),
+    claudeCall("run-1", 2, "Bash", { command: "curl http://no.example/" }),
+  );
+  await ingest("s.jsonl", calls);
+  await ingest("access.log", squidLine(1));
+  await ingest(
+    "s.jsonl",
+    calls + jsonLines(claudeResult("run-1", 1), claudeResult("run-1", 2, "The user doesn't want to", true)),
+  );
+  expect(await scanAll(workspace.store, { scope: "all" })).toMatchObject([
+    { layer: "proxy", bytesReceived: 1000, model: "small", details: { call: { tool: "Bash" } } },
+    { layer: "transcript", decision: "denied" },
+  ]);
 });

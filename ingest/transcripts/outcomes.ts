@@ -4,7 +4,7 @@ import { listOf, objectOf } from "../parsers/shared/json";
 import type { Outcome } from "./format";
 
 /** Codex flags no error, but puts a header of its own before a command's output. */
-const UNFLAGGED_REFUSAL = /^(?:exec command rejected by user|(?:exec_command|shell_command|shell) failed[^\n]*Rejected\()/;
+const UNFLAGGED_REFUSAL = /^(?:exec command rejected by user|(?:exec_command|shell_command|shell) failed[\s\S]*Rejected\()/;
 const REFUSAL =
   /^(?:<tool_use_error>)?(?:Error: )?(?:The user doesn't want to|Permission (?:to use|for this)[\s\S]*?denied|\w+ requested permissions to|InputValidationError|PreToolUse:\S+ hook (?:blocking )?error|exec denied|BLOCKED|Command denied)/;
 

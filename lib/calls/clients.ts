@@ -20,7 +20,8 @@ type Defined = (args: Value[], named: Map<string, Value>) => Value;
 export type Value = string | number | boolean | null | Value[] | Map<string, Value> | Outside | Defined;
 
 export function textOf(value: Value | undefined): string {
-  if (value instanceof Outside && value.name === "URLSearchParams()") return queryOf(value.madeWith.args[0] ?? "");
+  if (value instanceof Outside && /^URL(?:SearchParams)?\(\)(?:\.href)?$/.test(value.name))
+    return queryOf(value.madeWith.args[0] ?? "");
   return typeof value === "string" || typeof value === "number" || typeof value === "boolean" ? String(value) : UNKNOWN;
 }
 
@@ -152,7 +153,14 @@ function resultOf(context: Context, { name, madeWith }: Outside, call: Arguments
   if (/^(?:str|String|bytes|encodeURI|Buffer\.from)$/.test(name)) return textOf(first);
   if (name === "URL" || name.endsWith("urljoin")) {
     const [path, base] = name === "URL" ? [textOf(first), textOf(second)] : [textOf(second), textOf(first)];
-    return URL.canParse(path, base) ? new URL(path, base).href : path;
+    const url = URL.canParse(path, base) ? new URL(path, base).href : path;
+    return name === "URL" ? new Outside("URL()", { args: [url], named }) : url;
+  }
+  if (/^(?:URL\(\)\.searchParams|URLSearchParams\(\))\.(?:set|append)$/.test(name)) {
+    const [before, pair] = [queryOf(madeWith.args[0] ?? ""), queryOf([args])];
+    const after = name.startsWith("URL()") ? withQuery(before, pair) : [before, pair].filter(Boolean).join("&");
+    madeWith.args[0] = after.slice(0, MAX_TEXT_LENGTH);
+    return null;
   }
   if (name === "dict") return optionsOf(call);
   if (name === "list" || name === "sorted") return first ?? [];
@@ -161,7 +169,7 @@ function resultOf(context: Context, { name, madeWith }: Outside, call: Arguments
     return numbersFrom(from, below - Math.sign(step), step).map((number) => (number === UNKNOWN ? number : Number(number)));
   }
   if (name === "enumerate" && Array.isArray(first)) return first.map((item, index) => [index, item]);
-  if (name === "URLSearchParams().toString") return queryOf(madeWith.args[0] ?? "");
+  if (/^URL(?:SearchParams)?\(\)\.toString$/.test(name)) return queryOf(madeWith.args[0] ?? "");
   if (name === ".items" && owner instanceof Map) return [...owner];
   if (/^\.(?:append|push)$/.test(name) && Array.isArray(owner)) return owner.push(first ?? null);
   if (name === ".join") {
@@ -177,10 +185,15 @@ function resultOf(context: Context, { name, madeWith }: Outside, call: Arguments
   }
   // A function that is handed on is called with each item of any list beside it, as by `map`.
   const given = [...args, ...named.values()];
-  const callback = given.find((arg) => typeof arg === "function");
+  const isClient = first instanceof Outside && /^(?:(?:requests|httpx|axios)\.\w+|fetch|.*\.urlopen)$/.test(first.name);
+  const asDefined =
+    (client: Outside): Defined =>
+    (args, named) =>
+      readCall(context, client, { args, named });
+  const callback = isClient && /(?:map|submit)$/.test(name) ? asDefined(first) : given.find((arg) => typeof arg === "function");
   if (!callback) return new Outside(`${name}()`, call);
   const items = /map|forEach/i.test(name) ? [owner, ...given].find(Array.isArray) : undefined;
   return items
     ? limited(items).map((item) => callback([item], new Map()))
-    : callback(args.slice(args.indexOf(callback) + 1), new Map());
+    : callback(args.slice(Math.max(0, args.indexOf(callback)) + 1), new Map());
 }

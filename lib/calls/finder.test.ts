@@ -20,6 +20,7 @@ describe("shell", () => {
     ["curl -fsSLo out.tgz -H 'Referer: https://b.example/' -x http://proxy.example:3128 @/x#top", "GET @/x"],
     ["curl -XPUT --data-binary 'a b' --url @/x", "PUT @/x a b"],
     ["curl -G -d action=save --data-urlencode 'text=a&b c' @/w", "GET @/w?action=save&text=a%26b%20c"],
+    ["find . -exec curl -T {} @/f \\; ; docker exec box wget @/d; $GET @/x; grep curl a.example", "PUT @/f", "GET @/d", "?"],
     ["curl -sI a.example/x | head -1", "HEAD http://a.example/x"],
     ["echo hi > n.txt; curl -T n.txt @/up/", "PUT @/up/n.txt hi\n"],
     ["printf 'x=%s' 1 | curl -d @- @/x --next @/y", "POST @/x x=1", "GET @/y"],
@@ -87,6 +88,7 @@ describe("scripts", () => {
     ],
     ["[requests.head('@/%d' % i) for i in range(2)]\nrequests.get('@/{}'.format(x))", "HEAD @/0", "HEAD @/1", "GET @/(unknown)"],
     ["subprocess.run(['curl', '@/a'])\n!wget @/b\nrequests.get(sys.argv[1])", "GET @/a", "GET @/b", "?"],
+    ["list(pool.map(requests.get, ['@/a', '@/b']))", "GET @/a", "GET @/b"],
     ["import http.client\nc = http.client.HTTPSConnection('a.example')\nc.request('POST', '/x', 'hi')", "POST @/x hi"],
     ["from hermes_tools import terminal, web_extract\nterminal('curl @/a')\nweb_extract(['@/b'])", "GET @/a", "GET @/b"],
     ["# requests.get('@/a')\nprint(\"requests.get('@/b')\", {'@/c': 1}.get('@/c'), urlparse('@/d'))"],
@@ -101,6 +103,11 @@ describe("scripts", () => {
     ],
     ["const { get } = require('node:https'); ['a', 'b'].forEach((p) => get('@/' + p))", "GET @/a", "GET @/b"],
     ["(async () => { for (const p of ['a']) await fetch(new URL(p, '@/')) })(); console.log('@/no')", "GET @/a"],
+    [
+      "const u = new URL('@/w'); u.searchParams.set('a', 'b c'); fetch(u); fetch(u.toString())",
+      "GET @/w?a=b%20c",
+      "GET @/w?a=b%20c",
+    ],
     ["const r = await tools.exec_command({ cmd: 'curl @/a' }); text(r.output)", "GET @/a"],
   ])("%s", (code, ...requests) => expect(found(["exec", code])).toEqual(requests));
 });

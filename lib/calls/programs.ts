@@ -156,6 +156,7 @@ const git: Program = (context, args) => {
   if (has("-h", "--help")) return;
   if (verb === "remote" && (first === "add" || first === "set-url") && second && third) context.remotes.set(second, third);
   else if (verb === "submodule" && first === "add" && second) gitRequest(context, second, false);
+  else if (verb === "submodule" && first === "update") gitRequest(context, UNKNOWN, false);
   else if (verb === "clone" && first) {
     context.remotes.set("origin", first);
     gitRequest(context, first, false);
@@ -236,16 +237,27 @@ const connection =
       context.request(null, `${scheme}://${host}${scheme === "tcp" && /^\d+$/.test(words[1] ?? "") ? `:${words[1]}` : ""}`);
   };
 
+/** Runs a command that stands somewhere among its own arguments, as `find -exec` and `docker exec` do. */
+const launcher: Program = (context, args) => {
+  const at = args.findIndex((arg) => /^(?:curl|wget|git|(?:ba)?sh|python3?|node|pip3?)$/.test(arg));
+  const end = args.findIndex((arg, index) => index > at && /^(?:;|\+|:::)$/.test(arg));
+  if (at >= 0) context.command(args.slice(at, end < 0 ? undefined : end).map((arg) => arg.replaceAll("{}", UNKNOWN)));
+};
+
 const PROGRAMS: [RegExp, Program][] = [
+  [/^(?:find|parallel|kubectl|flock|strace|unshare|chroot|nsenter|xvfb-run)$/, launcher],
+  [
+    /^(?:docker|podman)$/,
+    (context, args, stdin) => (/^(?:run|exec|compose)$/.test(args[0] ?? "") ? launcher : installer)(context, args, stdin),
+  ],
+  // Whatever program this is, it was handed an address.
+  [/^\(unknown\)$/, (context, args) => args.some((arg) => HAS_SCHEME.test(arg)) && context.request(null, UNKNOWN)],
   [/^curl$/, curl],
   [/^wget2?$/, wget],
   [/^git$/, git],
   [/^(?:http|xh)$/, httpie("http")],
   [/^(?:https|xhs)$/, httpie("https")],
-  [
-    /^(?:pip[\d.x]*|uv|poetry|twine|npm|pnpm|yarn|cargo|gem|go|conda|(?:micro)?mamba|apt(?:-get)?|apk|dnf|yum|docker)$/,
-    installer,
-  ],
+  [/^(?:pip[\d.x]*|uv|poetry|twine|npm|pnpm|yarn|cargo|gem|go|conda|(?:micro)?mamba|apt(?:-get)?|apk|dnf|yum)$/, installer],
   [/^(?:(?:ba|z|da)?sh|source|\.)$/, interpreter("-c", (context, source, args) => context.shell(source, args))],
   [/^python[\d.]*$/, python],
   [/^(?:node|nodejs|bun|tsx)$/, interpreter("-e -p --eval --print", (context, source) => context.code("javascript", source))],
