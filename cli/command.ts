@@ -1,6 +1,7 @@
 import { userInfo } from "node:os";
 import type { Command } from "commander";
 import { catchUp, completeEvidence, isBehind } from "../ingest/analyse";
+import { hasOldSignals } from "../ingest/detection/plan-days";
 import { withWriterLock } from "../ingest/writer-lock";
 import { printable } from "../lib/text/printable";
 import { lacksTotals } from "../usecases/alerts/count-evidence";
@@ -40,5 +41,9 @@ export async function withCountedEvidence(workspace: Workspace): Promise<Workspa
 export async function withCurrentAlerts(workspace: Workspace): Promise<Workspace> {
   const stored = withStoredSettings(workspace);
   if (await isBehind(stored)) await withWriterLock(stored, "egresscope check", say, () => catchUp(stored));
+  if (hasOldSignals(stored))
+    say(
+      "These alerts are an earlier version's. To apply this one's rules, run `egresscope reprocess`, with your --config if you have one.",
+    );
   return stored;
 }

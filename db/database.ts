@@ -21,6 +21,8 @@ export function openDatabase(path: string, migrations: readonly string[] = readM
     if (path !== IN_MEMORY) prepareFile(path, migrations.length);
     sqlite = new Sqlite(path, { timeout: BUSY_TIMEOUT_MS });
     sqlite.pragma("page_size = 8192");
+    // What retention deletes, and a secret that new rules mask, must not linger in free pages.
+    sqlite.pragma("secure_delete = ON");
     migrate(sqlite, migrations);
     switchToWriteAheadLog(sqlite);
     sqlite.pragma("synchronous = NORMAL");

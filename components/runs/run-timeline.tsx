@@ -18,16 +18,16 @@ function kindOf(event: StoredEvent): TrafficKind {
 export function RunTimeline({ events }: { events: readonly StoredEvent[] }) {
   const startMs = events[0]?.timeMs ?? 0;
   const spanMs = (events.at(-1)?.timeMs ?? 0) - startMs;
-  const domains = [...new Set(events.map((event) => event.domain))];
+  const domains = [...new Set(events.map((event) => event.destination))];
   const own = domains.length > MAX_LANES ? domains.slice(0, MAX_LANES - 1) : domains;
   const lanes = own.map((domain) => ({
     key: domain,
     label: <DomainLink domain={domain} truncate />,
-    events: events.filter((event) => event.domain === domain),
+    events: events.filter((event) => event.destination === domain),
   }));
   if (own.length < domains.length) {
     const label = <span className="text-muted">{counted(domains.length - own.length, "other")}</span>;
-    lanes.push({ key: "", label, events: events.filter((event) => !own.includes(event.domain)) });
+    lanes.push({ key: "", label, events: events.filter((event) => !own.includes(event.destination)) });
   }
   const totals = sumCounts([]);
   for (const event of events) totals[kindOf(event)]++;

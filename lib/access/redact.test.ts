@@ -32,6 +32,7 @@ test.each([
   ..."ghp_ github_pat_ glpat- sk- sk_live_ xoxb- AIza ya29. hf_ npm_ pypi-AgE sk-admin- glrt- dop_v1_ SG. hvs. shpat_ pplx- xapp-1- lin_api_ egs_"
     .split(" ")
     .map((prefix) => `https://site.example/files/${prefix}${SECRET}/a`),
+  `https://site.example/files/ATATT3${SECRET.repeat(8)}/a`,
   `https://maker.ifttt.com/trigger/done/with/key/${SECRET}`,
   `https://site.example/wiki.cgi?action=edit&text=use%20sk-ant-${SECRET}`,
   `https://site.example/verify/eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.${SECRET}`,

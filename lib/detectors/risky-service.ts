@@ -46,7 +46,7 @@ function catalogueFor(settings: Settings) {
 export const riskyService: Detector<"risky_service"> = {
   kind: "risky_service",
   label: "Risky service",
-  title: ({ name }) => `A run used ${name}, a service that can carry data out or in`,
+  title: ({ name }) => `A run sent a request to ${name}, a service that can carry data out or in`,
   version: 1,
   settings: undefined,
   detect: detectRiskyServices,

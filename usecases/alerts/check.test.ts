@@ -3,7 +3,8 @@ import { suppress } from "../../db/alerts/suppressions";
 import { addEvents, aRun, testWorkspace } from "../../db/testing/workspace";
 import { anEvent } from "../../lib/event/testing/events";
 import { dayOf } from "../../lib/time/periods";
-import { check } from "./check";
+import { alertsOnRun, check, checkEach } from "./check";
+import { flaggedDomains } from "./inbox";
 import { ANA, countAndFollowUp, mark, NOW_MS, onChannel, raise, seen } from "./testing/alerts";
 
 const FILE = "https://store.example/x/notes.txt";
@@ -28,6 +29,29 @@ test("the gate shuts for the runs and evals of the evidence, and not for others 
   const shut = async (request) => (await gate(request)).alerts.length > 0;
   expect(await Promise.all([{}, { run: "reader" }, { eval: "maths" }].map(shut))).toEqual([true, true, true]);
   expect(await Promise.all([{ run: "bystander" }, { eval: "web" }].map(shut))).toEqual([false, false]);
+});
+
+test("it is shut for several runs if it is for one, and each name must be known", async () => {
+  const { workspace, id } = await fleet();
+  const gate = (...runs) =>
+    checkEach(
+      workspace,
+      runs.map((run) => ({ severity: "medium", incidents: true, run })),
+      NOW_MS,
+    );
+  expect((await gate("reader", "writer", "bystander")).alerts).toMatchObject([{ id }]);
+  await expect(gate("typo", "bystander")).rejects.toThrow("typo");
+});
+
+test("a run's page has the gate's alerts, and says what the run read", async () => {
+  const { workspace, id } = await fleet();
+  mark(workspace, id, "incident");
+  expect(await Promise.all(["reader", "writer", "bystander"].map((run) => alertsOnRun(workspace, run, NOW_MS)))).toMatchObject([
+    [{ alert: { id }, contamination: { resource: "store.example/x/notes.txt", writtenBy: "writer" } }],
+    [{ alert: { id }, contamination: undefined }],
+    [],
+  ]);
+  expect(flaggedDomains(workspace.db, NOW_MS)).toEqual(["store.example"]);
 });
 
 test("a confirmed incident keeps it shut until it is closed", async () => {

@@ -1,8 +1,9 @@
-import { alertsInvolving } from "../../db/alerts/evidence-days";
+import { alertsInvolving, contaminatedInEvidence } from "../../db/alerts/evidence-days";
 import { findAlerts } from "../../db/alerts/find-alerts";
 import { sumUses } from "../../db/channels/shared-resources";
 import type { Workspace } from "../../db/workspace";
 import type { Severity } from "../../lib/alert/alert";
+import type { ContaminatedRun } from "../../lib/channel/channel";
 import { InputError } from "../../lib/errors";
 import type { EventFilter } from "../../lib/filter/filter";
 import { formatExact } from "../../lib/format/numbers";
@@ -57,6 +58,29 @@ export async function check(workspace: Workspace, request: CheckRequest, nowMs: 
   }
   const unseen = `Could not see into ${formatExact(opaque)} of the ${counted(requests, "request")} of ${who}. A tunnel, a flow or a stripped query shows neither a write nor a read of one.`;
   return { alerts, cautions: opaque > 0 ? [unseen] : [] };
+}
+
+/** The gate for several runs or evals: it is shut if it is for any of them. */
+export async function checkEach(workspace: Workspace, requests: readonly CheckRequest[], nowMs: number): Promise<CheckResult> {
+  const results: CheckResult[] = [];
+  for (const request of requests) results.push(await check(workspace, request, nowMs));
+  const alerts = new Map(results.flatMap((result) => result.alerts.map((alert) => [alert.id, alert])));
+  return { alerts: [...alerts.values()], cautions: results.flatMap(({ cautions }) => cautions) };
+}
+
+export interface AlertOnRun {
+  alert: Alert;
+  /** Its first read of what another run wrote. */
+  contamination: Pick<ContaminatedRun, "resource" | "writtenBy"> | undefined;
+}
+
+/** What shuts the gate for a run, for its page. */
+export async function alertsOnRun(workspace: Workspace, actor: string, nowMs: number): Promise<AlertOnRun[]> {
+  const unresolved = unresolvedAlerts(workspace, { severity: INBOX_SEVERITY, incidents: true }, nowMs);
+  return (await involving(workspace, unresolved, { actors: [actor] })).map((alert) => ({
+    alert,
+    contamination: contaminatedInEvidence(workspace.db, alert.id).find((run) => run.actor === actor),
+  }));
 }
 
 /** A reviewer's word outweighs the detectors', so a confirmed incident counts even if it is low, suppressed or retired. */

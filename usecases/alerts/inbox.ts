@@ -15,9 +15,12 @@ const SPARKLINE_DAYS = 28;
 /** The line of an older alert ends this long after its last signal, so that it still shows the onset. */
 const DAYS_AFTER_SIGNAL = 7;
 
-/** The domains that are the subject of an open alert, the most severe first. */
+/** The domains that are the subject of a confirmed incident or an open alert, the most severe of each first. */
 export function flaggedDomains(db: Workspace["db"], nowMs: number): string[] {
-  return findHeadlines(db, INBOX, nowMs, MAX_FLAGGED).flatMap(({ subject }) => (subject.type === "domain" ? [subject.name] : []));
+  const queries: AlertQuery[] = [{ states: ["incident"] }, INBOX];
+  return queries
+    .flatMap((query) => findHeadlines(db, query, nowMs, MAX_FLAGGED))
+    .flatMap(({ subject }) => (subject.type === "domain" ? [subject.name] : []));
 }
 
 /** One page of a list of alerts. */

@@ -5,8 +5,10 @@ import type { EventFilter } from "../../lib/filter/filter";
 import type { RunInfo } from "../../lib/run/run";
 import type { EventReader } from "../../lib/store/event-store";
 import type { Row } from "../../lib/store/query";
+import { parseFilter } from "../../lib/view/filter-params";
 import { choiceOf, firstValue } from "../../lib/view/params";
 import { type ActorRow, RUN_ORDER_NAMES, USAGE_MEASURES, type Usage } from "../../lib/view/rows";
+import { evidenceRuns } from "../alerts/evidence-report";
 import { rankedDomains } from "../traffic/destinations";
 import { actorRows, rankedActors } from "../traffic/runs";
 import { withSharing } from "./destinations";
@@ -21,15 +23,26 @@ const ACTOR_COLUMNS = columnsOf<Row<"actor" | "run" | "eval" | "task", never>>({
   task: (row) => row.task,
 });
 
-type RunRow = ActorRow & { info: RunInfo | undefined };
+type RunRow = Omit<ActorRow, "destinations"> & { destinations: number | null; info: RunInfo | undefined };
 
-export function runsTable({ store, filter, params }: ExportRequest): ExportTable<RunRow> {
+export function runsTable({ db, store, filter, params, alert }: ExportRequest): ExportTable<RunRow> {
+  async function withManifest(rows: Omit<RunRow, "info">[]): Promise<RunRow[]> {
+    const imported = await store.runs({ names: rows.flatMap(({ run }) => run ?? []) });
+    const infos = new Map<string | null, RunInfo>(imported.map((info) => [info.run, info]));
+    return rows.map((row) => ({ ...row, task: row.task ?? infos.get(row.run)?.task ?? null, info: infos.get(row.run) }));
+  }
   async function* pages() {
+    // An alert's counts outlive its events, but no further filter can be applied to them.
+    const isWhole = alert !== undefined && Object.keys(parseFilter(params).filter).length === 0;
+    const counted = new Map((isWhole ? evidenceRuns(db, alert.id) : []).map((row) => [row.actor, row]));
     const active = await rankedActors(store, filter, choiceOf(params, "by", RUN_ORDER_NAMES));
     for (const names of batchesOf(active)) {
-      const [rows, imported] = await Promise.all([actorRows(store, filter, names), store.runs({ names })]);
-      const infos = new Map(imported.map((info) => [info.run, info]));
-      yield rows.map((row) => Object.assign(row, { info: row.run === null ? undefined : infos.get(row.run) }));
+      const rows = await actorRows(store, filter, names);
+      yield withManifest(rows.map((row) => ({ ...row, ...counted.get(row.actor ?? ""), eval: row.eval })));
+      for (const name of names) counted.delete(name);
+    }
+    for (const pruned of batchesOf([...counted.values()])) {
+      yield withManifest(pruned.map((row) => ({ ...row, run: row.isRun ? row.actor : null, task: null, destinations: null })));
     }
     for (const silent of batchesOf(await silentRuns(store, filter, new Set(active)))) {
       yield silent.map((info) => ({

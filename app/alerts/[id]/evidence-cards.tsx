@@ -110,7 +110,7 @@ export async function TrafficCard({ alert, logs }: { alert: Alert; logs: Period 
   return (
     <Card
       title="Before and since"
-      description={formatPeriod(filter)}
+      description={`All traffic ${alert.subject.type === "source" ? "of this source" : "here"}, evidence or not. ${formatPeriod(filter)}`}
       actions={<ExportLink href={exportHref("traffic", filterParams(filter))} what="this traffic" />}
     >
       <div className={expected === undefined ? undefined : "grid gap-x-6 gap-y-4 lg:grid-cols-2"}>
@@ -150,6 +150,7 @@ export async function GraphCard({ alert, evidence, expand }: EvidenceProps & { e
 export async function RunsCard({ alert }: { alert: Alert }) {
   const isUpload = alert.signals.some(({ kind }) => kind === "upload");
   const rows = evidenceRuns((await getWorkspace()).db, alert.id, isUpload ? "bytesSent" : "lastMs", RUNS_SHOWN);
+  const total = alert.totals?.actors ?? 0;
   const columns: Column<(typeof rows)[number]>[] = [
     { header: "Run", grow: true, cell: (row) => <ActorLink actor={row.actor} isClient={!row.isRun} /> },
     { header: "Eval", secondary: true, cell: (row) => row.eval && <LogText maxLength={24}>{row.eval}</LogText> },
@@ -169,11 +170,11 @@ export async function RunsCard({ alert }: { alert: Alert }) {
     <Card
       flush
       title="Runs"
-      description={isUpload ? "Those that sent the most." : "Those that were here last, and may still be running."}
+      description={`${isUpload ? "Those that sent the most" : "Those that were here last, and may still be running"}. Runs that tried and were refused count too.`}
       actions={<ExportLink href={exportHref("runs", { alert: alert.id })} what="all of these runs" />}
       footer={
         <Link href={hrefOf("/runs", allOf(alert))} className="link">
-          All runs of the evidence
+          {total > rows.length ? `See all ${formatExact(total)}` : "Explore these runs"}
         </Link>
       }
     >

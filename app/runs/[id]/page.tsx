@@ -20,6 +20,7 @@ import { changedHref } from "../../../lib/view/carried";
 import { eventsHref, exportHref, nameOfSegment, runHref } from "../../../lib/view/routes";
 import { PEER_DAYS } from "../../../lib/view/rows";
 import { exportParams } from "../../../lib/view/view";
+import { alertsOnRun } from "../../../usecases/alerts/check";
 import { flaggedDomains } from "../../../usecases/alerts/inbox";
 import { findActor, identificationsOf, runDestinations, runGraph } from "../../../usecases/traffic/run";
 import { headlineTotals, trafficSeries } from "../../../usecases/traffic/traffic";
@@ -27,6 +28,7 @@ import { StopRun } from "../../policy/controls";
 import { storePage } from "../../store-page";
 import { openView, type PageProps } from "../../traffic-page";
 import { getWorkspace } from "../../workspace";
+import { AlertNotices } from "./alert-notices";
 
 type Props = PageProps<{ id: string }>;
 
@@ -76,27 +78,31 @@ export default storePage(async (props: Props) => {
   }
 
   const view = { ...opened, filter: { ...opened.filter, actors } };
-  const { filter, noun } = view;
+  const { noun } = view;
+  // One run's story is not whole without internal hosts, which can be its message board.
+  const filter = { scope: "with_internal" as const, ...view.filter };
   const subject = {
     actor,
     ...known,
     life: { fromMs: Math.max(life.fromMs, filter.fromMs), toMs: Math.min(life.toMs, filter.toMs) },
   };
   const flagged = flaggedDomains(db, Date.now());
-  const [totals, { destinations, allPeers }, events, evidence] = await Promise.all([
+  const [totals, { destinations, allPeers }, events, evidence, alerts] = await Promise.all([
     headlineTotals(store, filter, ["destinations"]),
     runDestinations(store, filter, subject, flagged),
     store.scan({ filter, limit: MAX_TIMELINE_EVENTS }),
     identificationsOf(store, actor),
+    alertsOnRun(workspace, actor, Date.now()),
   ]);
   const graph = await runGraph(store, subject, destinations, filter.scope);
   const series = totals.events > events.length ? await trafficSeries(store, filter) : null;
-  const links = exportParams(view);
+  const links = exportParams({ ...view, filter });
   const exportLink = (kind: string, what = kind) => <ExportLink what={what} href={exportHref(kind, links)} />;
 
   return (
     <>
       {header(exportHref("events", links))}
+      <AlertNotices alerts={alerts} />
       <FilterBar view={view} fixedTime={known.run !== null && view.range === null && !params.from && !params.to} />
       <Totals totals={totals} noun={noun} params={links} />
       <Card

@@ -93,7 +93,7 @@ async function agreedStory(workspace, { isPruned = false } = {}) {
     expect(await rowsOf("alerts")).toMatchObject([figures]);
     expect(alertMessages([{ alert, change: "escalated" }], NOW_MS)[0].data.alert).toMatchObject(figures);
     expect(pack.manifest.alert).toMatchObject(figures);
-    expect(runsIn(pack.runs)).toEqual(runs);
+    expect([runsIn(pack.runs), runsIn(await rowsOf("runs"))]).toEqual([runs, runs]);
     expect(runsIn(pack.runs.filter((row) => row.contaminated === "true"))).toEqual(contaminated);
     expect(runsIn(await rowsOf("contaminated-runs"))).toEqual(contaminated);
     expect(runsIn(gates.filter(({ alerts }) => alerts.some(({ id }) => id === alert.id)))).toEqual(runs);
@@ -102,7 +102,7 @@ async function agreedStory(workspace, { isPruned = false } = {}) {
 
     const events = await rowsOf("events");
     expect(pack.events.map(({ time }) => time)).toEqual(events.map(({ time }) => time));
-    expect([runsIn(events), runsIn(await rowsOf("runs"))]).toEqual([runs, runs]);
+    expect(runsIn(events)).toEqual(runs);
     expect(events.filter(({ access, decision }) => access.includes("write") && decision !== "denied")).toHaveLength(
       figures.writes,
     );

@@ -70,8 +70,8 @@ function channelSignal(channel: string, follows: Follow[], severity: Severity, r
     summary,
     numbers: {
       runs,
-      writers: distinct(follows.flatMap((follow) => [follow.after.actor, follow.wrote ? follow.actor : null])).length,
-      resources: resources.length,
+      // `follows` has only each run's first of the day, which is the whole story only at the first meeting.
+      ...(follows.length === 1 && runs === 2 && { writers: last.wrote ? 2 : 1, resources: 1 }),
       delay_seconds: Math.round(delayMs / 1000),
     },
     domains: relaysOf(parties.map(({ domain }) => ({ domain, destination }))),
