@@ -21,7 +21,8 @@ interface Container {
   key: string | null;
 }
 
-const STRING_STOP = /["\\\n]/g;
+/** Up to a quote, a line break or an escape that is not whole. The bound keeps the matcher's own memory small. */
+const STRING_TEXT = /[^"\\\n]*(?:\\[^\n][^"\\\n]*){0,1000}/y;
 const MAX_KEY_LENGTH = 200;
 const ENDS_LITERAL = ' \t\r\n,:]}[{"';
 
@@ -66,8 +67,9 @@ export class JsonSplitter {
   }
 
   #readString(text: string, start: number): number {
-    STRING_STOP.lastIndex = start;
-    const stop = STRING_STOP.test(text) ? STRING_STOP.lastIndex - 1 : text.length;
+    STRING_TEXT.lastIndex = start;
+    STRING_TEXT.test(text);
+    const stop = STRING_TEXT.lastIndex;
     const character = text.charAt(stop);
     if (this.#key !== null && this.#key.length < MAX_KEY_LENGTH) this.#key += text.slice(start, stop);
     // No string holds a line break. Ending it there lets the next record be read after a lost quote.
