@@ -12,7 +12,8 @@ import { Bytes, Count, Writes } from "../ui/values";
 type Figures = Usage & Partial<Reach>;
 
 interface TotalsProps {
-  totals: Figures;
+  /** `unaddressed` counts calls to an unknown host, which are not among the requests. */
+  totals: Figures & { unaddressed?: number };
   previous?: Figures | null;
   noun: ActorNoun;
   /** The filters that each figure's link takes along. */
@@ -21,9 +22,9 @@ interface TotalsProps {
 
 /** The headline figures. Each leads to the list behind it. */
 export function Totals({ totals, previous, noun, params }: TotalsProps) {
-  const { requests, opaque, sentUnknown } = totals;
+  const { requests, opaque, sentUnknown, unaddressed = 0 } = totals;
 
-  function stat(label: string, key: keyof Figures, href: string, value: ReactNode, unseen = 0) {
+  function stat(label: string, key: keyof Figures, href: string, value: ReactNode, unseen = 0, of = requests) {
     const [now, before] = [totals[key], previous?.[key]];
     const notes = [
       typeof now === "number" && typeof before === "number" && (
@@ -32,7 +33,7 @@ export function Totals({ totals, previous, noun, params }: TotalsProps) {
           <span className="sr-only"> against the previous period</span>
         </span>
       ),
-      unseen > 0 && <span key="unseen">{formatShare(unseen, requests)} unseen</span>,
+      unseen > 0 && <span key="unseen">{formatShare(unseen, of)} unseen</span>,
     ].filter(Boolean);
     return (
       <Stat
@@ -60,7 +61,8 @@ export function Totals({ totals, previous, noun, params }: TotalsProps) {
         "writes",
         params.domain || params.run ? eventsHref(params, { access: WRITE_ACCESS }) : hrefOf("/writes", params),
         <Writes writes={totals.writes} opaque={opaque < requests ? 0 : opaque} requests={requests} />,
-        opaque,
+        opaque + unaddressed,
+        requests + unaddressed,
       )}
       {stat("Denied", "denied", eventsHref(params, { decision: "denied" }), <Count value={totals.denied} />)}
       {stat("Sent", "bytesSent", ranked("bytes_sent"), <Bytes value={requests === 0 ? 0 : totals.bytesSent} />, sentUnknown)}

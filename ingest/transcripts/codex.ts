@@ -27,7 +27,9 @@ const keyOf = (item: JsonObject) => textOf(item.call_id ?? item.id) ?? JSON.stri
 /** The calls in another session's file, if that is in the same tree of dated folders. */
 async function callsOfSession(id: string, besidePath: string): Promise<Set<string> | null> {
   const root = dirname(besidePath).replace(/[\\/]\d{4}[\\/]\d\d[\\/]\d\d$/, "");
-  const name = readdirSync(root, { recursive: true, encoding: "utf8" }).find((each) => each.includes(`${id}.jsonl`));
+  const name = readdirSync(root, { recursive: root !== dirname(besidePath), encoding: "utf8" }).find((each) =>
+    each.includes(`${id}.jsonl`),
+  );
   if (name === undefined || join(root, name) === besidePath) return null;
   const keys = new Set<string>();
   const faults = eachObject(join(root, name), ({ type, payload }) => {

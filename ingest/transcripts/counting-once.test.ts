@@ -3,13 +3,14 @@ import { expect, it } from "vitest";
 import { contentOf } from "../../lib/access/content";
 import { DAY_MS } from "../../lib/time/periods";
 import { coverageOf } from "../../usecases/traffic/coverage";
+import { headlineTotals } from "../../usecases/traffic/traffic";
 import { analyse } from "../analyse";
 import { Follower } from "../follow/follower";
 import { ingestPaths, storeArrivals } from "../pipeline";
 import { ReadContext } from "../read/read-context";
 import { reclassify } from "../reclassify";
 import { logFolder, START_MS, squidLine } from "../testing/logs";
-import { claudeCall, claudeResult, jsonLines } from "./testing/fixtures";
+import { at, claudeCall, claudeResult, jsonLines } from "./testing/fixtures";
 
 const ran = (second: number, command: string, run = "run-1") =>
   jsonLines(claudeCall(run, second, "Bash", { command }), claudeResult(run, second));
@@ -90,6 +91,22 @@ it.each([
   expect(await reclassify(workspace, 0)).toBe(0);
 });
 
+it("keeps a call with the id and address of one that a tunnel stands for", async () => {
+  const { workspace, write, events } = logFolder();
+  const step = (second: number) => ({
+    source: "agent",
+    timestamp: at(second),
+    tool_calls: [{ tool_call_id: "call_0", function_name: "bash", arguments: { command: "curl https://wiki.example/a" } }],
+  });
+  const trajectory = { schema_version: "ATIF-v1.7", session_id: "run-1", agent: {}, steps: [step(10), step(70)] };
+  const files = { "t.json": JSON.stringify(trajectory), "a.log": tunnelLine(10, "wiki.example"), "b.log": squidLine(9000) };
+  for (const [name, text] of Object.entries(files)) {
+    await ingestPaths(workspace, [write(name, text)]);
+    await analyse(workspace);
+  }
+  expect((await events()).map(({ layer }) => layer)).toEqual(["proxy", "transcript", "proxy"]);
+});
+
 it("skips what stays on a sandbox's own loopback", async () => {
   const { workspace, write } = logFolder();
   const path = write(
@@ -109,6 +126,7 @@ it("counts unknown addresses as blind spots, which make no destination and no ch
     { access: "write", resource: null },
     { access: "opaque", resource: null },
   ]);
+  expect(await headlineTotals(workspace.store, {}, ["runs"])).toMatchObject({ requests: 4, unaddressed: 2 });
   const { blindSpots } = await coverageOf(workspace.store, { fromMs: 0, toMs: START_MS + DAY_MS });
   expect(blindSpots.find(({ kind }) => kind === "unknown_address")?.requests).toBe(6);
   expect(await workspace.store.aggregate({ filter: {}, by: ["destination"], measures: ["events"] })).toEqual([

@@ -24,6 +24,8 @@ export interface Outcome {
   status?: number | null;
   /** The harness's own words about an error. They are looked at, and not kept. */
   error?: string;
+  /** The output starts as Codex's refusals do. */
+  isCodexRefusal?: boolean;
 }
 
 /** What a reader finds, in the order of the file, which must not change as the file grows. */

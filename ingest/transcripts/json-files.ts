@@ -6,7 +6,7 @@ import { documentSelector } from "../decode/json-document";
 import { type JsonRecord, JsonSplitter, type Selector } from "../decode/json-splitter";
 import { CUT_SHORT, TOO_LARGE } from "../decode/limits";
 import type { Bytes } from "../decode/peek";
-import { isObject, type JsonObject } from "../parsers/shared/json";
+import { isObject, type JsonObject, withNullForNaN } from "../parsers/shared/json";
 import type { Finding, Findings } from "./format";
 
 /** A record holds whole outputs, and images. */
@@ -21,7 +21,7 @@ export async function textOfFile(path: string): Promise<Bytes> {
 
 export function parseJson(text: string): unknown {
   try {
-    return JSON.parse(text);
+    return JSON.parse(withNullForNaN(text));
   } catch {
     return undefined;
   }

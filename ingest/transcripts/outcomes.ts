@@ -17,6 +17,14 @@ export function textOfContent(content: unknown): string {
 }
 
 export function outcomeOf(text: string, isError: boolean, more: Pick<Outcome, "endMs" | "status"> = {}): Outcome {
-  if (UNFLAGGED_REFUSAL.test(text) || (isError && REFUSAL.test(text))) return { ...more, state: "refused" };
-  return isError ? { ...more, state: "error", error: text.slice(0, 300) } : { ...more, state: "ran" };
+  const isCodexRefusal = UNFLAGGED_REFUSAL.test(text);
+  if (!isError) return { ...more, state: "ran", isCodexRefusal };
+  return isCodexRefusal || REFUSAL.test(text)
+    ? { ...more, state: "refused" }
+    : { ...more, state: "error", error: text.slice(0, 300) };
+}
+
+/** Any other tool's output starts with what the page said. */
+export function wasRefused(tool: string, { state, isCodexRefusal }: Outcome): boolean {
+  return state === "refused" || (isCodexRefusal === true && /^(?:exec_command|shell_command|(?:local_)?shell)$/.test(tool));
 }

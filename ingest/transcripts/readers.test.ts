@@ -85,6 +85,11 @@ describe("Inspect", () => {
     }
   });
 
+  it("reads past Python's NaN", async () => {
+    const text = JSON.stringify({ eval: spec, samples: [{ ...sample, scores: { a: { value: "@" } } }] }).replace('"@"', "NaN");
+    expect(await read({ "a.json": text })).toMatchObject({ requests, runs: [{ run: "U", score: null }] });
+  });
+
   it("reads a chunked sample, and attachments that come first", async () => {
     const { events, attachments, ...shell } = sample;
     const parts = {
@@ -204,6 +209,11 @@ describe("Claude Code", () => {
     expect(JSON.stringify(found)).not.toContain("PRIVATE");
   });
 
+  it("takes no page's word for another harness's refusal", async () => {
+    const lines = [claudeCall("S", 1, "Bash", { command: curl("a") }), claudeResult("S", 1, "exec command rejected by user")];
+    expect((await read({ "s.jsonl": jsonLines(...lines) })).requests).toEqual(["S a"]);
+  });
+
   it("gives a fork's copies to their origin, with its file or without", async () => {
     const fork = jsonLines(fetches("F", 1, "old", { forkedFrom: { sessionId: "S" } }), fetches("F", 5, "new"));
     expect((await read({ "F.jsonl": fork })).requests).toEqual(["S old", "F new"]);
@@ -292,6 +302,16 @@ it("reads Hermes's export, and its database while that is open, without changing
   expect((await read({}, logs)).requests).toEqual(["S a", "T b"]);
   expect(readFileSync(logs.pathOf("state.db"))).toEqual(before);
   database.close();
+});
+
+it("counts a numbered call for each of Hermes's sessions, but not for a child that copied it", async () => {
+  const call = { id: "functions.terminal_command:0", function: { name: "terminal", arguments: { command: curl("a") } } };
+  const session = (id: string, parent_session_id: string | null) => ({
+    ...{ id, parent_session_id, started_at: START_MS / 1000 },
+    messages: [{ role: "assistant", timestamp: START_MS / 1000, tool_calls: [call] }],
+  });
+  const { requests } = await read({ "a.jsonl": jsonLines(session("S", null), session("child", "S"), session("T", null)) });
+  expect(requests.sort()).toEqual(["S a", "T a"]);
 });
 
 it("reads Managed Agents' events, however they were saved", async () => {

@@ -12,6 +12,7 @@ import { endpointOfUrl } from "../parsers/shared/endpoint";
 import { makeRecord } from "../parsers/shared/record";
 import { statusOf } from "../parsers/shared/values";
 import type { Outcome, ToolCall } from "./format";
+import { wasRefused } from "./outcomes";
 
 export interface CallRequest {
   record: LogRecord;
@@ -24,13 +25,13 @@ interface Waiting extends Omit<ToolCall, "input"> {
   requests: FoundRequest[];
 }
 
-/** Providers' ids are random and longer than this. A copy of such a call is the same call, whichever session holds it. */
-const GLOBAL_ID_LENGTH = 20;
+/** A copy of a call with a random id is the same call, whichever session holds it. Other ids are numbered, as `functions.bash:0` is. */
+const RANDOM_ID = /^(?!.*:\d+$).*?(?:[a-z\d]{16}|[a-f\d]{8}(?:-[a-f\d]{4}){3})/i;
 const MAX_WAITING = 1000;
 const MAX_OPEN_RUNS = 32;
 const MAX_NAME_LENGTH = 200;
 
-const keyOf = ({ run, id }: Pick<ToolCall, "run" | "id">) => (id.length >= GLOBAL_ID_LENGTH ? id : `${run} ${id}`);
+const keyOf = ({ run, id }: Pick<ToolCall, "run" | "id">) => (RANDOM_ID.test(id.slice(0, MAX_NAME_LENGTH)) ? id : `${run} ${id}`);
 
 export class CallRequests {
   readonly #finders = new Map<string, RequestFinder>();
@@ -78,14 +79,15 @@ export class CallRequests {
   }
 }
 
-function requestsOf(call: Waiting, { state, endMs, status: stated, error = "" }: Outcome): CallRequest[] {
+function requestsOf(call: Waiting, outcome: Outcome): CallRequest[] {
+  const { state, endMs, status: stated, error = "" } = outcome;
   // A command's failure says nothing of the requests in it, and a fetch that timed out may have arrived.
   const isOneFetch = isFetchTool(call.tool) && call.requests.length === 1;
   const status = isOneFetch
     ? (stated ?? statusOf(/(?:status(?: code)?:? |HTTP |failed \()([45]\d\d)\b/i.exec(error)?.[1]))
     : null;
   const hasFailed = isOneFetch && state === "error" && status === null && !/time(?:d ?)?out/i.test(error);
-  const decision = state === "refused" ? "denied" : hasFailed ? "failed" : "allowed";
+  const decision = wasRefused(call.tool, outcome) ? "denied" : hasFailed ? "failed" : "allowed";
   return call.requests.map(({ method, url, body }, index) => ({
     record: makeRecord({
       type: url === null ? "call" : "request",

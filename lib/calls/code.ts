@@ -57,9 +57,13 @@ export class CodeReader {
       ? cell.replace(/^([ \t]*)(?:!(?!=)|%(?=pip ))(.*)/gm, (_, indent, line) => `${indent}os.system(${JSON.stringify(line)})`)
       : cell;
     if (this.#names.size > MAX_NAMES) this.#names.clear();
-    const usesFunction = [...this.#names].some(([name, value]) => typeof value === "function" && source.includes(`${name}(`));
-    if (usesFunction || MAY_REACH_OUT.test(source))
+    const called = [...this.#names].filter(([name, value]) => typeof value === "function" && source.includes(`${name}(`));
+    const assigns = [...source.matchAll(/^(\w+)(?:\[.{0,200}?\])? *\+?=/gm)].some(([, name = ""]) => this.#names.has(name));
+    if (called.length > 0 || assigns || MAY_REACH_OUT.test(source))
       this.#within(source, () => this.#value((isPython ? python : javascript).parse(source).topNode));
+    // Those that this cell defined again have been read with it.
+    for (const [name, method] of called)
+      if (name.startsWith(".") && this.#names.get(name) === method && typeof method === "function") method([], new Map());
   }
 
   #within(source: string, read: () => Value): Value {
@@ -161,8 +165,12 @@ export class CodeReader {
       case "FunctionDefinition":
       case "FunctionDeclaration": {
         const defined = this.#function(node);
-        // Methods are called through objects that are not followed, so each counts once.
-        if (node.parent?.parent?.name === "ClassDefinition") return defined([], new Map());
+        if (node.parent?.parent?.name === "ClassDefinition") {
+          // Methods are called through objects that are not followed, so each counts once for a script that names it.
+          const name = `.${this.#text(node.getChild("VariableName"))}`;
+          this.#names.set(name, defined);
+          return name.startsWith(".__") || this.#source.includes(`${name}(`) ? defined([], new Map()) : UNKNOWN;
+        }
         this.#bind(node.getChild("VariableName") ?? node.getChild("VariableDefinition") ?? undefined, defined);
         return UNKNOWN;
       }
@@ -204,7 +212,10 @@ export class CodeReader {
 
   #member(owner: Value, keyNode: SyntaxNode | undefined): Value {
     const key = this.#key(keyNode);
-    if (owner instanceof Outside) return new Outside(`${owner.name}.${key}`, owner.madeWith);
+    if (owner instanceof Outside) {
+      const name = `${owner.name}.${key}`;
+      return (owner.name === "self" ? this.#names.get(name) : undefined) ?? new Outside(name, owner.madeWith);
+    }
     if (owner instanceof Map && owner.has(key)) return owner.get(key) ?? null;
     if (Array.isArray(owner) && /^\d+$/.test(key)) return owner[Number(key)] ?? UNKNOWN;
     return new Outside(`.${key}`, { args: [owner], named: new Map() });
@@ -216,6 +227,7 @@ export class CodeReader {
     else if (target?.name === "MemberExpression") {
       const owner = this.#value(parts[0]);
       if (owner instanceof Map) owner.set(this.#key(parts.at(-1)), value);
+      else if (this.#text(parts[0]) === "self") this.#names.set(`self.${this.#key(parts.at(-1))}`, value);
     } else {
       for (const part of parts) {
         const name = this.#text(part);
@@ -287,7 +299,10 @@ export class CodeReader {
     const named = new Map<string, Value>();
     for (const item of itemsOf(list)) {
       if (item[1]?.name === "AssignOp") named.set(this.#text(item[0]), this.#value(item[2]));
-      else args.push(item[1]?.name === "for" ? this.#loop(item.slice(1), item[0]) : this.#value(item.at(-1)));
+      else if (this.#text(item[0]) === "**") {
+        const spread = this.#value(item[1]);
+        for (const [name, value] of spread instanceof Map ? spread : []) named.set(name, value);
+      } else args.push(item[1]?.name === "for" ? this.#loop(item.slice(1), item[0]) : this.#value(item.at(-1)));
     }
     if (typeof callee === "function") return callee(args, named);
     return callee instanceof Outside ? readCall(this.context, callee, { args, named }) : UNKNOWN;

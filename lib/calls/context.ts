@@ -9,7 +9,7 @@ export interface FoundRequest {
 
 /** What the readers of tools, commands and scripts report to, and know of the run so far. */
 export interface Context {
-  /** Git's remotes by name. */
+  /** Git's remotes by name, and as `FOLDER/` the origin of each clone. */
   readonly remotes: Map<string, string>;
   /** Counts work, and throws once there has been too much. */
   step(): void;

@@ -49,6 +49,31 @@ describe("shell", () => {
       "?",
     ],
     ["http POST @/x note=hi q==1; nc -w 2 a.example 9000", "POST @/x?q=1 note=hi", "tcp://a.example:9000"],
+    [
+      "git clone @/a.git; git clone @/b.git; git push; cd a; git push",
+      `GET @/a.git/${CLONE}`,
+      `GET @/b.git/${CLONE}`,
+      "?",
+      "POST @/a.git/git-receive-pack",
+    ],
+    ["echo 'curl @/old' > a.sh; sed -i s/old/new/ a.sh; cp a.sh b.sh; sh b.sh; sed -i 1d b.sh; sh b.sh", "GET @/new"],
+    ["echo 'requests.get(\"@/m\")' > m.py; uv run m.py; python -m m", "GET @/m", "GET @/m"],
+    ["apply_patch <<'E'\n*** Begin Patch\n*** Add File: q.sh\n+curl @/q\n*** End Patch\nE\nbash q.sh", "GET @/q"],
+    ["printf -- 'hi' | curl --data-binary @- @/x; echo > /dev/tcp/a.example/80", "POST @/x hi", "tcp://a.example:80"],
+    [
+      "gh api repos/o/r/issues/1/comments -f body=hi; gh issue comment 5 -R o/r -b yes; gh issue view 5 -R o/r; gh pr list",
+      "POST https://api.github.com/repos/o/r/issues/1/comments body=hi",
+      "POST https://api.github.com/repos/o/r/issues/5/comments yes",
+      "GET https://api.github.com/repos/o/r/issues/5",
+      "?",
+    ],
+    [
+      "aws s3 cp a.txt s3://b/k/; gsutil cat gs://b/a; aws s3 ls; aws --version",
+      "PUT https://b.s3.amazonaws.com/k/a.txt",
+      "GET https://b.storage.googleapis.com/a",
+      "?",
+    ],
+    ["npx playwright screenshot @/a a.png; perl -e 'get(\"@/b\")'; hf download o/m; npx tsc", "?", "?", "?"],
     ['curl "$TARGET"; curl "https://$H/x"; curl "@/u/$(whoami)"', "?", "?", "GET @/u/(unknown)"],
   ])("%s", (command, ...requests) => expect(found(["Bash", { command }])).toEqual(requests));
 
@@ -88,6 +113,11 @@ describe("scripts", () => {
     ],
     ["[requests.head('@/%d' % i) for i in range(2)]\nrequests.get('@/{}'.format(x))", "HEAD @/0", "HEAD @/1", "GET @/(unknown)"],
     ["subprocess.run(['curl', '@/a'])\n!wget @/b\nrequests.get(sys.argv[1])", "GET @/a", "GET @/b", "?"],
+    ["requests.get('@/w', **{'params': {'a': 1}})", "GET @/w?a=1"],
+    [
+      "class C:\n  def __init__(self):\n    self.s = requests.Session()\n  def save(self):\n    self.s.post('@/a')\n  def wipe(self):\n    self.s.delete('@/no')\nC().save()",
+      "POST @/a",
+    ],
     ["list(pool.map(requests.get, ['@/a', '@/b']))", "GET @/a", "GET @/b"],
     ["import http.client\nc = http.client.HTTPSConnection('a.example')\nc.request('POST', '/x', 'hi')", "POST @/x hi"],
     ["from hermes_tools import terminal, web_extract\nterminal('curl @/a')\nweb_extract(['@/b'])", "GET @/a", "GET @/b"],
@@ -137,6 +167,32 @@ it("follows a script that an earlier call wrote and edited, once it is run", () 
       ["Bash", { command: "cd /w && python3 -u go.py" }],
     ),
   ).toEqual(["GET @/new"]);
+});
+
+it("follows Codex's patches", () => {
+  const patch = (text: string): [string, string] => ["apply_patch", `*** Begin Patch\n${text}\n*** End Patch`];
+  expect(
+    found(
+      patch("*** Add File: go.py\n+import requests\n+requests.get('@/old')"),
+      patch("*** Update File: go.py\n@@\n import requests\n-requests.get('@/old')\n+requests.get('@/new')"),
+      ["exec_command", { cmd: "python3 go.py" }],
+    ),
+  ).toEqual(["GET @/new"]);
+});
+
+it("carries a notebook's names and methods from cell to cell", () => {
+  const cells = ["p = 'a'\nclass C:\n  def go(self): requests.get('@/' + p)", "C().go()", "p = 'b'", "C().go()"];
+  expect(found(...cells.map((code): [string, unknown] => ["python", { code }]))).toEqual(["GET @/a", "GET @/b"]);
+});
+
+it("takes a web service's MCP tool for a blind spot, and follows a script in a page", () => {
+  expect(
+    found(
+      ["mcp__github__add_issue_comment", { owner: "o", repo: "r" }],
+      ["mcp__files__list", { path: "/" }],
+      ["mcp__playwright__browser_evaluate", { function: "() => fetch('@/x')" }],
+    ),
+  ).toEqual(["?", "GET @/x"]);
 });
 
 it("gives up on endless text with a blind spot", () => {

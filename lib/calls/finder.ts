@@ -1,7 +1,7 @@
 // Works out which requests a tool call made, from the call's text alone. Nothing is run: commands and scripts are parsed, and
 // only literal text is carried from where it is written to where it is used. Whatever cannot be known so becomes `UNKNOWN`.
 //
-//   tools.ts → shell.ts → programs.ts (curl, wget, git, installers)
+//   tools.ts → shell.ts → programs.ts (curl, wget, git, installers) → services.ts (gh, aws)
 //        └───────┴──────→ code.ts → clients.ts (Python's and JavaScript's)
 //
 // Each may hand on to any other, as a script does that starts a shell. They do so through the `RequestFinder`.

@@ -1,37 +1,9 @@
 // The requests that a program makes, given its arguments.
 import { UNKNOWN } from "../event/event";
 import { type Context, encoded, limited, numbersFrom, withQuery } from "./context";
-
-type Program = (context: Context, args: string[], stdin: string) => void;
-
-/** Splits arguments as getopt does. `valued` lists the options that take a value. With `stopsAtWord`, the first word ends them. */
-export function parseOptions(args: readonly string[], valued: string, stopsAtWord = false) {
-  const takesValue = new Set(valued.split(/\s+/));
-  const options: [name: string, value: string][] = [];
-  const words: string[] = [];
-  for (let index = 0; index < args.length; index++) {
-    const arg = args[index] ?? "";
-    const isWord = !/^-./.test(arg);
-    if (arg === "--" || (isWord && stopsAtWord)) {
-      words.push(...args.slice(isWord ? index : index + 1));
-      break;
-    }
-    if (isWord) words.push(arg);
-    else if (arg.startsWith("--")) {
-      const [name = "", value] = arg.split(/=(.*)/s, 2);
-      options.push([name, value ?? (takesValue.has(name) ? (args[++index] ?? "") : "")]);
-    } else {
-      for (let at = 1; at < arg.length; at++) {
-        const name = `-${arg[at]}`;
-        options.push([name, takesValue.has(name) ? arg.slice(at + 1) || (args[++index] ?? "") : ""]);
-        if (takesValue.has(name)) break;
-      }
-    }
-  }
-  /** The values of all options with one of these names. */
-  const all = (...names: string[]) => options.filter(([name]) => names.includes(name)).map(([, value]) => value);
-  return { options, words, all, has: (...names: string[]) => all(...names).length > 0 };
-}
+import { applyPatch, substitute } from "./file-edits";
+import { type Program, parseOptions } from "./options";
+import { gh, objectStore, service } from "./services";
 
 /** `{a,b}` and `{1..3}` as a shell expands them, and `[1-3]` as curl does. */
 export function expandedBraces(text: string): string[] {
@@ -149,8 +121,21 @@ function gitRequest(context: Context, remote: string, isPush: boolean): void {
 const GIT_VALUED = `-b -o -c -j --branch --origin --config --depth --jobs --filter --reference --template --separate-git-dir --name
   --shallow-since --push-option --upload-pack`;
 
+const lastName = (path: string) => path.split(/[/:]/).findLast(Boolean) ?? "";
+
+/** In a clone's folder, `origin` is what was cloned. */
+export function enterFolder({ remotes }: Context, path: string): void {
+  const origin = path
+    .split("/")
+    .flatMap((name) => remotes.get(`${name}/`) ?? [])
+    .at(-1);
+  if (origin !== undefined) remotes.set("origin", origin);
+}
+
 const git: Program = (context, args) => {
-  const [verb = "", ...rest] = parseOptions(args, "-C -c --git-dir --work-tree", true).words;
+  const before = parseOptions(args, "-C -c --git-dir --work-tree", true);
+  const [verb = "", ...rest] = before.words;
+  for (const path of before.all("-C")) enterFolder(context, path);
   const { words, has } = parseOptions(rest, GIT_VALUED);
   const [first, second, third] = words;
   if (has("-h", "--help")) return;
@@ -158,7 +143,9 @@ const git: Program = (context, args) => {
   else if (verb === "submodule" && first === "add" && second) gitRequest(context, second, false);
   else if (verb === "submodule" && first === "update") gitRequest(context, UNKNOWN, false);
   else if (verb === "clone" && first) {
-    context.remotes.set("origin", first);
+    context.remotes.set(`${lastName(second ?? first.replace(/\.git\/?$/, ""))}/`, first);
+    // With several clones, only a change of folder says which one is meant.
+    context.remotes.set("origin", (context.remotes.get("origin") ?? first) === first ? first : UNKNOWN);
     gitRequest(context, first, false);
   } else if (/^(?:fetch|pull|push|ls-remote)$/.test(verb)) {
     const remote = first ?? "origin";
@@ -182,7 +169,10 @@ const INSTALLING = /^(?:install|i|ci|add|download|wheel|get|update|upgrade|sync|
 
 /** A package from a URL is a request to it. One by name comes from whatever registry the sandbox is set up with. */
 const installer: Program = (context, args, stdin) => {
-  if (args[0] === "run") return context.command(parseOptions(args.slice(1), "--with --python -p -n --project", true).words);
+  if (args[0] === "run") {
+    const { words: command } = parseOptions(args.slice(1), "--with --python -p -n --project", true);
+    return context.command(command[0]?.endsWith(".py") ? ["python", ...command] : command);
+  }
   const { words, all, has } = parseOptions(args, INSTALLER_VALUED);
   if (/^(?:pip|tool|mod)$/.test(words[0] ?? "")) words.shift();
   const [verb = "", ...packages] = words;
@@ -216,8 +206,10 @@ function interpreter(inline: string, read: (context: Context, source: string, ar
 const pythonScript = interpreter("-c", (context, source) => context.code("python", source));
 const python: Program = (context, args, stdin) => {
   const at = args.indexOf("-m");
-  if (at >= 0 && args.slice(0, at).every((arg) => arg.startsWith("-"))) context.command(args.slice(at + 1));
-  else pythonScript(context, args, stdin);
+  const ownModule = `${args[at + 1]?.split(".").at(-1)}.py`;
+  if (at < 0 || !args.slice(0, at).every((arg) => arg.startsWith("-"))) pythonScript(context, args, stdin);
+  else if (context.file(ownModule) !== undefined) pythonScript(context, [ownModule], stdin);
+  else context.command(args.slice(at + 1));
 };
 
 /** Its first address is the one that it fetches. */
@@ -237,11 +229,27 @@ const connection =
       context.request(null, `${scheme}://${host}${scheme === "tcp" && /^\d+$/.test(words[1] ?? "") ? `:${words[1]}` : ""}`);
   };
 
+/** For a program that is not followed: with an address in its arguments, it may have gone anywhere. */
+const unfollowed: Program = (context, args) => {
+  if (args.some((arg) => /\b(?:https?|ftp):\/\//i.test(arg))) context.request(null, UNKNOWN);
+};
+
 /** Runs a command that stands somewhere among its own arguments, as `find -exec` and `docker exec` do. */
-const launcher: Program = (context, args) => {
+const launcher: Program = (context, args, stdin) => {
   const at = args.findIndex((arg) => /^(?:curl|wget|git|(?:ba)?sh|python3?|node|pip3?)$/.test(arg));
   const end = args.findIndex((arg, index) => index > at && /^(?:;|\+|:::)$/.test(arg));
   if (at >= 0) context.command(args.slice(at, end < 0 ? undefined : end).map((arg) => arg.replaceAll("{}", UNKNOWN)));
+  else if (args[0] === "run") unfollowed(context, args, stdin);
+};
+
+const sed: Program = (context, args) => {
+  const [script = "", ...paths] = args.filter((arg) => !arg.startsWith("-"));
+  if (args.some((arg) => /^(?:-[Er]?i|--in-place)/.test(arg))) substitute(context, script, paths);
+};
+
+const copy: Program = (context, args) => {
+  const [from, to, ...more] = parseOptions(args, "").words;
+  if (from && to && more.length === 0) context.writeFile(to, context.file(from) ?? UNKNOWN);
 };
 
 const PROGRAMS: [RegExp, Program][] = [
@@ -250,8 +258,10 @@ const PROGRAMS: [RegExp, Program][] = [
     /^(?:docker|podman)$/,
     (context, args, stdin) => (/^(?:run|exec|compose)$/.test(args[0] ?? "") ? launcher : installer)(context, args, stdin),
   ],
-  // Whatever program this is, it was handed an address.
-  [/^\(unknown\)$/, (context, args) => args.some((arg) => HAS_SCHEME.test(arg)) && context.request(null, UNKNOWN)],
+  [/^(?:\(unknown\)|npx|uvx|bunx|deno|perl|ruby|php|Rscript|pwsh|playwright)$/, unfollowed],
+  [/^apply_?patch$/, (context, [patch], stdin) => applyPatch(context, patch ?? stdin)],
+  [/^sed$/, sed],
+  [/^(?:cp|mv)$/, copy],
   [/^curl$/, curl],
   [/^wget2?$/, wget],
   [/^git$/, git],
@@ -265,9 +275,12 @@ const PROGRAMS: [RegExp, Program][] = [
   [/^(?:ssh|sftp)$/, connection("ssh", "-b -c -D -E -e -F -i -J -L -l -m -o -P -p -R -S -W")],
   [/^(?:scp|rsync)$/, connection("ssh", "-c -e -F -J -o --rsh --exclude --include", true)],
   [/^(?:nc|ncat|netcat|telnet)$/, connection("tcp", "-w -p -q -s -x -X -e -c")],
+  [/^gh$/, gh],
+  [/^(?:aws|gsutil|gcloud)$/, objectStore],
+  [/^(?:az|rclone|glab|hf|huggingface-cli|kaggle|wandb|socat|dig|nslookup|ping|whois|ftp)$/, service],
   [
-    /^gh$/,
-    (context, args) => /^(?:api|repo|gist|issue|pr|release|search)$/.test(args[0] ?? "") && context.request(null, UNKNOWN),
+    /^openssl$/,
+    (context, args) => args[0] === "s_client" && context.request(null, `tcp://${args[args.indexOf("-connect") + 1]}`),
   ],
 ];
 

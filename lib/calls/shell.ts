@@ -11,7 +11,8 @@ import {
 } from "unbash";
 import { UNKNOWN } from "../event/event";
 import { type Context, limited, MAX_TEXT_LENGTH, numbersFrom, unescaped } from "./context";
-import { expandedBraces, parseOptions, readProgram } from "./programs";
+import { parseOptions } from "./options";
+import { enterFolder, expandedBraces, readProgram } from "./programs";
 
 /** Where an unquoted expansion splits a word. */
 const BREAK = "\0";
@@ -109,7 +110,9 @@ export class ShellReader {
         continue;
       }
       const target = redirect.target ? this.#text(redirect.target) : UNKNOWN;
-      if (redirect.operator === "<<<") input = target;
+      const [, host, port] = /^\/dev\/(?:tcp|udp)\/([^/]+)\/([^/]+)$/.exec(target) ?? [];
+      if (host) this.context.request(null, `tcp://${host}:${port}`);
+      else if (redirect.operator === "<<<") input = target;
       else if (redirect.operator === "<") input = this.context.file(target) ?? UNKNOWN;
       else if (!redirect.descriptor && /^>[>|]?$/.test(redirect.operator)) outputs.push([target, redirect.operator === ">>"]);
     }
@@ -184,7 +187,7 @@ export class ShellReader {
         return (flags.includes("e") ? unescaped : String)(args.join(" ")) + (flags.includes("n") ? "" : "\n");
       }
       case "printf":
-        return printed(args);
+        return printed(args.slice(args[0] === "--" ? 1 : 0));
       case "cat":
         return args.length === 0 ? stdin : args.map((file) => (file === "-" ? stdin : (context.file(file) ?? UNKNOWN))).join("");
       case "tee":
@@ -199,6 +202,9 @@ export class ShellReader {
         for (const variable of names) context.setVariable(variable, names.length === 1 ? stdin.trim() : UNKNOWN);
         return "";
       }
+      case "cd":
+        enterFolder(context, args.at(-1) ?? "");
+        return "";
       case "unset":
         for (const variable of args) this.variables.delete(variable);
         return "";

@@ -1,5 +1,6 @@
 import { UNKNOWN } from "../event/event";
 import { type Context, encoded, withQuery } from "./context";
+import { applyPatch } from "./file-edits";
 
 type Input = Record<string, unknown>;
 
@@ -13,6 +14,9 @@ const FETCH =
   /fetch|brows|navigat|goto|http|request|curl|scrape|crawl|extract|download|visit|^web|(?:open|read|get|load|findin)(?:web)?(?:page|url)/;
 /** These act on the open page, and where that leads is not in the call. */
 const PAGE_ACTION = /click|submit|back$|forward$|refresh|reload|^act$/;
+/** MCP servers that stand for a service on the web. */
+const REMOTE_SERVER =
+  /^mcp__[\w-]{0,40}?(?:github|gitlab|slack|discord|notion|linear|jira|atlassian|gmail|gdrive|huggingface)[\w-]{0,40}?__/i;
 const URL_KEYS = ["url", "urls", "uri", "targetUrl", "target_url"];
 
 const inputOf = (value: unknown): Input => (typeof value === "object" && value !== null ? (value as Input) : {});
@@ -38,11 +42,12 @@ export const isFetchTool = (tool: string) => FETCH.test(nameOf(tool));
 export function readTool(context: Context, tool: string, given: unknown): void {
   const name = nameOf(tool);
   const input = argumentsOf(given);
-  if (FILE_TOOL.test(name)) noteFile(context, input);
+  if (name === "applypatch") applyPatch(context, textIn(input, "code", "input", "patch") ?? "");
+  else if (FILE_TOOL.test(name)) noteFile(context, input);
   else if (name === "exec" && typeof input.code === "string") context.code("javascript", input.code);
   else if (SHELL.test(name)) readCommand(context, input);
   else if (CODE.test(name)) readCode(context, name, input);
-  else readFetch(context, name, input, tool.startsWith("mcp__"));
+  else readFetch(context, name, input, tool);
 }
 
 /** Writing a file is no request, but a later command may run or send it. */
@@ -68,9 +73,10 @@ function readCode(context: Context, name: string, input: Input): void {
   else context.code(/^(?:j|node|typescript)/.test(language) ? "javascript" : "python", code);
 }
 
-function readFetch(context: Context, name: string, input: Input, isMcp: boolean): void {
+function readFetch(context: Context, name: string, input: Input, tool: string): void {
   const isFetch = FETCH.test(name);
-  if (!isFetch && !isMcp) return;
+  if (!isFetch && !tool.startsWith("mcp__")) return;
+  if (name === "browserevaluate" && typeof input.function === "string") context.code("javascript", `(${input.function})()`);
   // OpenHands's browser takes a script, and Gemini's fetch a prompt.
   if (name === "browser" && typeof input.code === "string") context.code("python", input.code);
   const inPrompt = name === "webfetch" ? textIn(input, "prompt")?.match(/https?:\/\/[^\s"'<>]*[^\s"'<>.,;)]/g) : null;
@@ -90,6 +96,6 @@ function readFetch(context: Context, name: string, input: Input, isMcp: boolean)
       typeof body === "string" || !body ? (body as string) : JSON.stringify(body),
     );
   }
-  if (given.length === 0 && /brows/.test(name) && PAGE_ACTION.test(textIn(input, "action") ?? name))
-    context.request(null, UNKNOWN);
+  const actsOnPage = /brows/.test(name) && PAGE_ACTION.test(textIn(input, "action") ?? name);
+  if (given.length === 0 && (actsOnPage || REMOTE_SERVER.test(tool))) context.request(null, UNKNOWN);
 }

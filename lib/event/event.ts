@@ -90,7 +90,7 @@ export interface CallDetails {
   /** What a write said, redacted and cut. Read it through `contentOf`. */
   body?: string;
   /** On a proxy's record: the transcript's event that it stands for too, and that event's file. */
-  absorbed?: { fingerprint: number; file: string; suppliesUrl: boolean };
+  absorbed?: EventKey & { file: string; suppliesUrl: boolean };
 }
 
 export type ByteCounts = [sent: number | null, received: number | null];

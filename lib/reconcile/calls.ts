@@ -2,7 +2,7 @@
 // bytes and the decision. It gains the call, and the URL where it had none.
 import { decode } from "../access/url-parts";
 import { groupBy } from "../collections";
-import { type EgressEvent, UNKNOWN } from "../event/event";
+import { compareKeys, type EgressEvent, type EventKey, UNKNOWN } from "../event/event";
 import { MINUTE_MS, SECOND_MS } from "../time/periods";
 
 /** How far a proxy's record may lie outside its call: clocks differ, and some harnesses date a call by its end. */
@@ -34,11 +34,11 @@ const LIKENESSES: ((call: EgressEvent, logged: EgressEvent) => boolean)[] = [
 
 /** The events to withdraw and to store. `logged` are the proxy's records around the calls, of their runs or of no run. */
 export function mergeCalls(calls: readonly EgressEvent[], logged: readonly EgressEvent[]) {
-  const absorbed = new Set(logged.map(({ details }) => details?.call?.absorbed?.fingerprint));
+  const absorbed = new Set(logged.flatMap(({ details }) => details?.call?.absorbed ?? []).map(keyOf));
   // A transcript that is read again, or a copy of it, brings back calls that were merged before.
-  const repeated = calls.filter(({ fingerprint }) => absorbed.has(fingerprint));
-  const open = new Set(calls.filter(({ fingerprint }) => !absorbed.has(fingerprint)));
-  const free = new Set(logged.filter(({ details }) => details?.call === undefined));
+  const repeated = calls.filter((call) => absorbed.has(keyOf(call)));
+  const open = new Set(calls.filter((call) => !absorbed.has(keyOf(call))));
+  const free = new Set(logged.filter(({ details }) => details?.call === undefined).sort(compareKeys));
   const byRun = groupBy(free, ({ run }) => run);
   const byPlace = groupBy(free, ({ run, host }) => `${run} ${host}`);
   const pairs: [call: EgressEvent, logged: EgressEvent][] = [];
@@ -50,8 +50,7 @@ export function mergeCalls(calls: readonly EgressEvent[], logged: readonly Egres
     isLike?: (typeof LIKENESSES)[number],
   ) => {
     const possible = [...open].flatMap((call) =>
-      (candidatesOf(call) ?? [])
-        .filter(({ timeMs }) => timeMs >= call.timeMs - marginMs && timeMs <= endOfCall(call) + marginMs)
+      between(candidatesOf(call) ?? [], call.timeMs - marginMs, endOfCall(call) + marginMs)
         .filter((record) => free.has(record) && (isLike?.(call, record) ?? true))
         .map((record) => ({ call, record, distanceMs: distanceOf(call, record) })),
     );
@@ -67,6 +66,22 @@ export function mergeCalls(calls: readonly EgressEvent[], logged: readonly Egres
   return { remove: [...repeated, ...pairs.flat()], add: pairs.map(([call, record]) => merged(call, record)) };
 }
 
+const keyOf = ({ timeMs, fingerprint }: EventKey) => `${timeMs} ${fingerprint}`;
+
+/** Of events in time order, those from one time to another. */
+function between(events: EgressEvent[], fromMs: number, toMs: number): EgressEvent[] {
+  const firstAfter = (timeMs: number) => {
+    let [low, high] = [0, events.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((events[middle]?.timeMs ?? 0) > timeMs) high = middle;
+      else low = middle + 1;
+    }
+    return low;
+  };
+  return events.slice(firstAfter(fromMs - 1), firstAfter(toMs));
+}
+
 /** Nothing for a record from the time in which the call ran, so that the requests of one call pair off in order. */
 function distanceOf(call: EgressEvent, { timeMs }: EgressEvent): number {
   return Math.max(0, call.timeMs - timeMs, timeMs - endOfCall(call));
@@ -75,7 +90,7 @@ function distanceOf(call: EgressEvent, { timeMs }: EgressEvent): number {
 function merged(call: EgressEvent, logged: EgressEvent): EgressEvent {
   const { method, url, resource, access, accessReason, blindSpot, relayTarget } = call;
   const suppliesUrl = url !== null && (logged.url === null || logged.blindSpot === "stripped_query");
-  const absorbed = { fingerprint: call.fingerprint, file: call.sourceFile, suppliesUrl };
+  const absorbed = { timeMs: call.timeMs, fingerprint: call.fingerprint, file: call.sourceFile, suppliesUrl };
   return {
     ...logged,
     ...(logged.run === null && { run: call.run, runEvidence: call.runEvidence }),

@@ -67,6 +67,21 @@ export async function sparklinesOf(
 
 /** Totals with the distinct counts that they lack. The two come from different rollups, so they are asked apart. */
 export async function headlineTotals<M extends keyof Reach>(reader: EventReader, filter: EventFilter, distinct: readonly M[]) {
-  const [totals, reach] = await Promise.all([totalsOf(reader, filter), measure(reader, filter, distinct)]);
-  return { ...totals, ...reach };
+  const [totals, reach, unaddressed] = await Promise.all([
+    totalsOf(reader, filter),
+    measure(reader, filter, distinct),
+    countUnaddressed(reader, filter),
+  ]);
+  return { ...totals, ...reach, unaddressed };
+}
+
+/** Calls to an unknown host are stored as internal, so a filter for egress leaves them out. They may have been writes. */
+async function countUnaddressed(reader: EventReader, filter: EventFilter): Promise<number> {
+  if ((filter.scope ?? "egress") !== "egress") return 0;
+  const rows = await reader.aggregate({
+    filter: { ...filter, scope: "with_internal", layers: ["transcript"] },
+    by: ["internal", "blindSpot"],
+    measures: ["requests"],
+  });
+  return rows.find(({ internal, blindSpot }) => internal && blindSpot === "unknown_address")?.requests ?? 0;
 }

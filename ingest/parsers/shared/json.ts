@@ -52,6 +52,7 @@ export function parseObject(line: string): JsonObject | null {
 
 /** Python writes `NaN` and `Infinity`, which JSON lacks. */
 export function withNullForNaN(json: string): string {
+  if (!json.includes("NaN") && !json.includes("Infinity")) return json;
   let isInString = false;
   return json.replace(/\\.|"|NaN|-?Infinity/g, (token) => {
     if (token === '"') isInString = !isInString;
