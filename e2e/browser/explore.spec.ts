@@ -105,6 +105,7 @@ test("a run shows what it touched, who it met and how it was identified", async 
   await page.goto(`${url}/runs/run-1`);
   await expect(card(page, "Who it met")).toContainText("run-1");
   await expect(card(page, "Destinations that its peers did not use").getByRole("link")).toHaveText([
+    "10.9.9.9",
     "blocked.example",
     "sealed.example",
   ]);
@@ -115,7 +116,7 @@ test("a run shows what it touched, who it met and how it was identified", async 
     .getByRole("button", { name: /action=save/ })
     .click();
   await expect(card(page, "Events")).toContainText("access.log, line 29");
-  expect(await downloadRows(page, page.getByRole("link", { name: "Export events", exact: true }))).toHaveLength(5);
+  expect(await downloadRows(page, page.getByRole("link", { name: "Export events", exact: true }))).toHaveLength(6);
 
   for (const path of ["/runs/nobody", "/destinations/nowhere.example"]) expect((await page.goto(url + path))?.status()).toBe(404);
 });
