@@ -8,7 +8,8 @@ export default defineConfig({
   // The timeouts only end a hang. No test measures speed, and all must pass on a busy machine with two cores.
   timeout: 360_000,
   expect: { timeout: 45_000 },
-  workers: 2,
+  // Tests also wait, for servers and for retries, so two workers would leave two cores partly idle.
+  workers: 3,
   forbidOnly: Boolean(process.env.CI),
   reporter: process.env.PLAYWRIGHT_JSON_OUTPUT_FILE ? [["list"], ["json"]] : "list",
   use: {
@@ -20,7 +21,7 @@ export default defineConfig({
   },
   projects: [
     { name: "product", testIgnore: ["e2e/services/**", "e2e/package/**"] },
-    { name: "services", testDir: "e2e/services" },
+    { name: "services", testDir: "e2e/services", workers: 2 },
     { name: "package", testDir: "e2e/package" },
   ],
 });

@@ -5,9 +5,9 @@ import { attempt, buildIfStale, installIfMissing, ROOT, tool } from "./project.m
 
 const REPORTS = "test-results/reports";
 
-function vitest(project) {
+function vitest(project, ...options) {
   const reporters = ["--reporter=default", "--reporter=json", `--outputFile.json=${REPORTS}/vitest-${project}.json`];
-  return attempt(tool("vitest"), ["run", "--project", project, "--passWithNoTests", ...reporters]);
+  return attempt(tool("vitest"), ["run", "--project", project, "--passWithNoTests", ...options, ...reporters]);
 }
 
 function playwright(project) {
@@ -18,7 +18,7 @@ function playwright(project) {
   });
 }
 
-/** Vitest leaves a core free. This build is silent: if it fails, the next stage builds again and shows why. */
+/** This build is silent: if it fails, the next stage builds again and shows why. */
 async function whileBuilding(stage) {
   const args = ["scripts/build.mjs", "--if-stale"];
   const built = new Promise((resolve) => execFile(process.execPath, args, { cwd: ROOT }, resolve));
@@ -31,7 +31,7 @@ const SUITES = {
   default: {
     lint: () => attempt(tool("biome"), ["check", "--error-on-warnings"]),
     types: () => attempt(tool("tsc"), []),
-    "unit tests": () => whileBuilding(() => vitest("unit")),
+    "unit tests": () => whileBuilding(() => vitest("unit", "--maxWorkers=100%")),
     "end-to-end tests": () => playwright("product"),
   },
   services: {
