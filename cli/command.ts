@@ -16,6 +16,9 @@ export function addCommand(parent: Command, usage: string, description: string):
     .option("--config <file>", "a YAML configuration file (default: EGRESSCOPE_CONFIG)");
 }
 
+/** Collects the values of an option that may be given several times. */
+export const repeated = (value: string, earlier: string[] = []) => [...earlier, value];
+
 /** Messages go to standard error, with any log text in them made harmless to a terminal. */
 export function say(message: string): void {
   process.stderr.write(`${message.split("\n").map(printable).join("\n")}\n`);

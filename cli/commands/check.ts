@@ -8,13 +8,11 @@ import { subjectLabel } from "../../lib/triage/labels";
 import { type CheckRequest, checkEach } from "../../usecases/alerts/check";
 import { alertExportRow } from "../../usecases/alerts/export-alerts";
 import { type WorkspaceOptions, withExistingWorkspace } from "../../usecases/workspace";
-import { addCommand, say, withCurrentAlerts } from "../command";
+import { addCommand, repeated, say, withCurrentAlerts } from "../command";
 
 const FOUND_ALERTS = 3;
 
 type CheckOptions = WorkspaceOptions & Omit<CheckRequest, "run" | "eval"> & { run?: string[]; eval?: string[]; json?: true };
-
-const repeated = (value: string, earlier: string[] = []) => [...earlier, value];
 
 export function registerCheck(program: Command): void {
   addCommand(program, "check", `list open and confirmed alerts, and exit with ${FOUND_ALERTS} if there are any`)

@@ -3,7 +3,7 @@ import { type Command, Option } from "commander";
 import { ACCESS_KINDS, DECISIONS } from "../../lib/event/event";
 import { EXPORT_KINDS, type ExportKind, prepareExport } from "../../usecases/export/kinds";
 import { type WorkspaceOptions, withWorkspace } from "../../usecases/workspace";
-import { addCommand, withCountedEvidence } from "../command";
+import { addCommand, repeated, withCountedEvidence } from "../command";
 import { registerExportIncident } from "./export-incident";
 
 const FILTER_HELP: Record<string, string> = {
@@ -36,7 +36,7 @@ function addKind(parent: Command, name: string, kind: ExportKind): void {
       `${FILTER_HELP[filter]}${filter === "scope" ? ` (default: ${kind.scope})` : ""}`,
     );
     const repeatable = !["from", "to", "scope"].includes(filter);
-    command.addOption(repeatable ? option.argParser<string[]>((value, earlier = []) => [...earlier, value]) : option);
+    command.addOption(repeatable ? option.argParser(repeated) : option);
   }
   for (const [option, { description, values }] of Object.entries(kind.options)) {
     if (values === "flag") command.option(`--${option}`, description);

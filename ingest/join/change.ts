@@ -1,6 +1,5 @@
-import type { EgressEvent, EventKey } from "../../lib/event/event";
+import { type EgressEvent, type EventKey, endOf } from "../../lib/event/event";
 import type { EventFilter } from "../../lib/filter/filter";
-import { endOf } from "../../lib/join/twins";
 import type { EventStore } from "../../lib/store/event-store";
 import type { RecordCounts } from "../../lib/store/ledger";
 import { scanAll } from "../../lib/store/scan-all";
@@ -22,10 +21,4 @@ export function spanOf(events: readonly EgressEvent[], marginMs: number): Period
 /** The stored events that meet a filter, in the time that some events span. */
 export async function storedAround(store: EventStore, events: readonly EgressEvent[], marginMs: number, filter: EventFilter) {
   return events.length === 0 ? [] : scanAll(store, { ...filter, scope: "all", ...spanOf(events, marginMs) });
-}
-
-export function without<Event extends EventKey>(events: Event[], keys: readonly EventKey[]): Event[] {
-  if (keys.length === 0) return events;
-  const unwanted = new Set(keys.map(({ timeMs, fingerprint }) => `${timeMs} ${fingerprint}`));
-  return events.filter(({ timeMs, fingerprint }) => !unwanted.has(`${timeMs} ${fingerprint}`));
 }

@@ -7,7 +7,7 @@
 //
 // A line that was simply stored before is left to the store, which knows it by its key.
 import { distinct } from "../../lib/collections";
-import type { EgressEvent } from "../../lib/event/event";
+import { type EgressEvent, without } from "../../lib/event/event";
 import { hash53 } from "../../lib/event/hash";
 import { MAX_JOIN_GAP_MS } from "../../lib/event/normalise";
 import { joinRecords } from "../../lib/join/join";
@@ -16,7 +16,7 @@ import { scanAll } from "../../lib/store/scan-all";
 import { dayOf, HOUR_MS } from "../../lib/time/periods";
 import type { ReadBatch } from "../read/read-log";
 import { areDifferentLogs, arePeers } from "../read/sources";
-import { type Change, spanOf, storedAround, without } from "./change";
+import { type Change, spanOf, storedAround } from "./change";
 import { withTwinsMerged } from "./twin-logs";
 
 /** How far apart two time zones can be. */

@@ -1,6 +1,6 @@
 // Finds the requests that Squid wrote to two logs. That takes a scan, so it is done only once the ledger has two of Squid's formats.
 import { distinct, groupBy } from "../../lib/collections";
-import type { EgressEvent, EventKey } from "../../lib/event/event";
+import { type EgressEvent, type EventKey, without } from "../../lib/event/event";
 import { mergeTwins, pairTwins } from "../../lib/join/twins";
 import type { EventStore } from "../../lib/store/event-store";
 import type { FileOrigin } from "../../lib/store/ledger";
@@ -8,7 +8,7 @@ import { scanPages } from "../../lib/store/scan-all";
 import { DAY_MS, type Period, SECOND_MS } from "../../lib/time/periods";
 import type { ReadBatch } from "../read/read-log";
 
-import { type Change, storedAround, without } from "./change";
+import { type Change, storedAround } from "./change";
 
 /** Twins start this far apart at most, where both have a duration: one may include its TLS handshake. */
 const TWIN_MARGIN_MS = 10 * SECOND_MS;

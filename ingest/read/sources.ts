@@ -2,9 +2,8 @@
 // a proxy's files follow each other, whereas those of two proxies cover the same time.
 import { basename, dirname, sep } from "node:path";
 import { distinct, groupBy } from "../../lib/collections";
-import type { EgressEvent } from "../../lib/event/event";
+import { type EgressEvent, endOf } from "../../lib/event/event";
 import type { EventFilter } from "../../lib/filter/filter";
-import { endOf } from "../../lib/join/twins";
 import type { EventReader } from "../../lib/store/event-store";
 import type { FileOrigin } from "../../lib/store/ledger";
 import { HOUR_MS } from "../../lib/time/periods";

@@ -145,6 +145,12 @@ export function compareKeys(a: EventKey, b: EventKey): number {
   return a.timeMs - b.timeMs || a.fingerprint - b.fingerprint;
 }
 
+export function without<Event extends EventKey>(events: Event[], keys: readonly EventKey[]): Event[] {
+  if (keys.length === 0) return events;
+  const unwanted = new Set(keys.map(({ timeMs, fingerprint }) => `${timeMs} ${fingerprint}`));
+  return events.filter(({ timeMs, fingerprint }) => !unwanted.has(`${timeMs} ${fingerprint}`));
+}
+
 /** When all that is logged about an event was known. */
 export function endOf(event: Pick<EgressEvent, "timeMs" | "durationMs">): number {
   return event.timeMs + (event.durationMs ?? 0);

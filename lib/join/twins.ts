@@ -1,12 +1,8 @@
 // Squid writes a line to each of its access logs for one request. The lines share no id, but they agree on the moment at which the
 // request ended, and on who asked for what. Such events are twins, and the richer stands for both.
 import { groupBy } from "../collections";
-import type { EgressEvent } from "../event/event";
+import { type EgressEvent, endOf } from "../event/event";
 import { SECOND_MS } from "../time/periods";
-
-export function endOf({ timeMs, durationMs }: EgressEvent): number {
-  return timeMs + (durationMs ?? 0);
-}
 
 /** Only what every format logs. Some have whole seconds, and some cut the query off. */
 function likenessOf(event: EgressEvent): string {

@@ -2,7 +2,7 @@
 // bytes and the decision. It gains the call, and the URL where it had none.
 import { decode } from "../access/url-parts";
 import { groupBy } from "../collections";
-import { compareKeys, type EgressEvent, type EventKey, UNKNOWN } from "../event/event";
+import { compareKeys, type EgressEvent, UNKNOWN, without } from "../event/event";
 import { MINUTE_MS, SECOND_MS } from "../time/periods";
 
 /** How far a proxy's record may lie outside its call: clocks differ, and some harnesses date a call by its end. */
@@ -34,10 +34,10 @@ const LIKENESSES: ((call: EgressEvent, logged: EgressEvent) => boolean)[] = [
 
 /** The events to withdraw and to store. `logged` are the proxy's records around the calls, of their runs or of no run. */
 export function mergeCalls(calls: readonly EgressEvent[], logged: readonly EgressEvent[]) {
-  const absorbed = new Set(logged.flatMap(({ details }) => details?.call?.absorbed ?? []).map(keyOf));
+  const absorbed = logged.flatMap(({ details }) => details?.call?.absorbed ?? []);
   // A transcript that is read again, or a copy of it, brings back calls that were merged before.
-  const repeated = calls.filter((call) => absorbed.has(keyOf(call)));
-  const open = new Set(calls.filter((call) => !absorbed.has(keyOf(call))));
+  const open = new Set(without([...calls], absorbed));
+  const repeated = calls.filter((call) => !open.has(call));
   const free = new Set(logged.filter(({ details }) => details?.call === undefined).sort(compareKeys));
   const byRun = groupBy(free, ({ run }) => run);
   const byPlace = groupBy(free, ({ run, host }) => `${run} ${host}`);
@@ -65,8 +65,6 @@ export function mergeCalls(calls: readonly EgressEvent[], logged: readonly Egres
   pair(({ run, host }) => (host === UNKNOWN ? byRun.get(run) : undefined), NARROW_MARGIN_MS);
   return { remove: [...repeated, ...pairs.flat()], add: pairs.map(([call, record]) => merged(call, record)) };
 }
-
-const keyOf = ({ timeMs, fingerprint }: EventKey) => `${timeMs} ${fingerprint}`;
 
 /** Of events in time order, those from one time to another. */
 function between(events: EgressEvent[], fromMs: number, toMs: number): EgressEvent[] {

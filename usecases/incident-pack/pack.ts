@@ -1,6 +1,6 @@
 import { triageHistory } from "../../db/alerts/history";
 import type { Workspace } from "../../db/workspace";
-import { isWrite, type StoredEvent, wasAccepted } from "../../lib/event/event";
+import { isWrite, type StoredEvent, wasAccepted, without } from "../../lib/event/event";
 import { encodeTable } from "../../lib/export/encode";
 import { EXPORTED_EVENT_COLUMNS } from "../../lib/export/event-columns";
 import type { EventFilter } from "../../lib/filter/filter";
@@ -81,12 +81,9 @@ export async function* incidentPack(
 async function* eventsBesides(store: EventReader, whole: EventFilter, part: EventFilter): AsyncGenerator<StoredEvent[]> {
   for await (const page of scanPages(store, whole)) {
     const span = { fromMs: page[0]?.timeMs, toMs: (page.at(-1)?.timeMs ?? 0) + 1 };
-    const taken = new Set((await scanAll(store, { ...part, ...span })).map(keyOf));
-    yield page.filter((event) => !taken.has(keyOf(event)));
+    yield without(page, await scanAll(store, { ...part, ...span }));
   }
 }
-
-const keyOf = ({ timeMs, fingerprint }: StoredEvent) => `${timeMs} ${fingerprint}`;
 
 /** The settings that shape events and signals. A pack is passed around, so those that can hold a secret stay out. */
 function analysisSettings({ network, runs, mappings, sites, services, detection, policy, retention }: Settings) {
